@@ -1,0 +1,1 @@
+"""What every part stands on: compiling, random numbers, declared settings and safe files."""
