@@ -1,0 +1,1 @@
+"""Rules, sensors, rewards and maps. A world knows nothing of learning."""

@@ -1,0 +1,80 @@
+"""The stand-in for a user's own world, when a run is opened without it."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NoReturn
+
+import numpy as np
+
+from qlearnlab.base.arrays import Arrays
+from qlearnlab.base.rng import Rng
+from qlearnlab.errors import InputError
+from qlearnlab.worlds.states import SeenStates, States, plain
+from qlearnlab.worlds.world import Simulation, World
+
+
+def outline(world: World) -> dict[str, Any]:
+    """What a run file says of its world: enough to make it again, or else to stand in for it."""
+    return {
+        "name": world.name,
+        "options": world.options,
+        "portable": world.portable,
+        "size": world.size,
+        "actions": plain(world.actions),
+        "endings": sorted(world.endings.items()),
+        "mode": world.mode,
+        "score_name": world.score_name,
+        "noisy": world.noisy,
+        "has_masks": world.has_masks,
+        "grows": world.new_states().grows,
+    }
+
+
+class AbsentWorld(World):
+    """It can spell a table and a history, and refuses to be played."""
+
+    portable = False
+
+    def __init__(self, outline: Mapping[str, Any], max_steps: int) -> None:
+        self.name, self.mode = str(outline["name"]), str(outline["mode"])
+        self.actions: tuple[Hashable, ...] = plain(list(outline["actions"]))
+        self.endings = {int(np.int8(code)): str(name) for code, name in outline["endings"]}
+        self.score_name, self.max_steps = str(outline["score_name"]), max_steps
+        self.noisy, self.has_masks = bool(outline["noisy"]), bool(outline["has_masks"])
+        self.options, self.size = dict(outline["options"]), outline["size"]
+        self.grows = bool(outline["grows"])
+
+    def new_states(self) -> States:
+        states = SeenStates()
+        states.grows = self.grows
+        return states
+
+    def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
+        return AbsentSimulation(self)
+
+    def gymnasium_action(self, column: int) -> Any:
+        return self.actions[column]
+
+
+class AbsentSimulation(Simulation):
+    def __init__(self, world: AbsentWorld) -> None:
+        self.world = world
+        self.saved: Arrays = {}
+
+    @property
+    def dynamics(self) -> NoReturn:
+        raise self._refusal()
+
+    def scene(self, state: int) -> NoReturn:
+        raise self._refusal()
+
+    def _refusal(self) -> InputError:
+        return InputError(
+            f"This run was trained on your own code ({self.world.name}), which a run file never "
+            "loads. Give it again: ql.load(path, world=...), or --world or --plugin in a command."
+        )
+
+    def snapshot(self) -> Arrays:
+        return self.saved
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        self.saved = dict(saved)

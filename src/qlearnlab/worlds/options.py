@@ -1,0 +1,65 @@
+"""The options of `ql.world`, declared once. Each world takes some of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from qlearnlab.base.declared import Kind, Real, Several, Switch, Text, Whole
+from qlearnlab.errors import InputError, unknown
+
+
+class Cell(Several):
+    """A place on a map, as (row, column)."""
+
+    def check(self, name: str, value: Any) -> Any:
+        place = super().check(name, value)
+        if len(place) != 2:
+            raise InputError(f"{name} must be a row and a column, such as 0,3, not {value!r}.")
+        return tuple(Whole(0, 10**6).check(f"Each number in {name}", each) for each in place)
+
+
+class Rewards(Kind):
+    """Rewards by name. On a command line: food=10,death=-100."""
+
+    def check(self, name: str, value: Any) -> Any:
+        if callable(value) or isinstance(value, str):
+            return value  # The user's own function, or its name in a plugin.
+        if not isinstance(value, Mapping):
+            raise InputError(f"{name} must be numbers by name, such as {{'goal': 10}}.")
+        return {key: Real().check(f"The reward for {key!r}", each) for key, each in value.items()}
+
+    def parse(self, text: str) -> Any:
+        if "=" not in text:
+            return text
+        pairs = (pair.partition("=") for pair in text.split(","))
+        return {key.strip(): Real().parse(value) for key, _, value in pairs}
+
+
+@dataclass(frozen=True)
+class Options:
+    rewards: Annotated[Any, Rewards(), "Rewards to change, such as food=10,death=-100."]
+    width: Annotated[int, Whole(4, 200), "Snake: the board's width."]
+    height: Annotated[int, Whole(2, 200), "Snake: the board's height."]
+    wrap: Annotated[bool, Switch(), "Snake: leave by one edge, come back by the other."]
+    sensors: Annotated[list[Any], Several(), "Snake: what the agent is told, such as danger,food."]
+    actions: Annotated[list[Any], Several(), "Snake: turns or directions. Your world: its actions."]
+    map: Annotated[Any, Text(), "The robot's map: a text, CSV, .xlsx or MovingAI file."]
+    start: Annotated[tuple[int, int], Cell(), "Maps: where to start, as row,column."]
+    goal: Annotated[tuple[int, int], Cell(), "Maps: where to finish, as row,column."]
+    slip: Annotated[float, Real(0, 1), "Maps: the chance that a move goes sideways."]
+    bins: Annotated[list[int], Several(), "Boxes: how many bins, for all dimensions or for each."]
+    bounds: Annotated[Any, Kind(), "Boxes: each dimension's range, such as [[-1,1],[0,5]]."]
+    masks: Annotated[bool, Switch(), "Honour the environment's action mask. On by default."]
+
+
+# A table means something else when one of these changes.
+SHAPING_STATES = ("sensors", "bins", "bounds")
+
+
+def with_rewards(usual: Mapping[str, float], changes: Any) -> dict[str, float]:
+    """A world's usual rewards, with some changed by name."""
+    if not isinstance(changes or {}, Mapping):
+        raise InputError(f"This world's rewards are numbers by name: {', '.join(usual)}.")
+    for name in (changes or {}).keys() - usual.keys():
+        raise unknown("reward", name, usual)
+    return {name: float(value) for name, value in {**usual, **(changes or {})}.items()}

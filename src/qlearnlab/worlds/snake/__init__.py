@@ -1,0 +1,1 @@
+"""Snake: its rules, its sensors, and the world that they make together."""

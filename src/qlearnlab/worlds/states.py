@@ -1,0 +1,169 @@
+"""Which state each row of a table stands for."""
+
+import copy
+import dataclasses
+import enum
+import json
+from abc import abstractmethod
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from qlearnlab.base.arrays import Arrays, require
+from qlearnlab.errors import InputError
+
+SPARE_ROWS = 4096
+
+
+class States(Sequence[Any]):
+    """States in the order of their rows, spelled as the world spells them.
+
+    Where states are added as they are met, row `len(states)` stands for every unseen one.
+    """
+
+    grows = False
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def state(self, row: int) -> Any: ...
+
+    @abstractmethod
+    def row(self, state: Any) -> int | None:
+        """The state's row; None if it has not been met; `KeyError` if there is no such state."""
+
+    def add(self, state: Any) -> int:
+        """The state's row, made now if need be."""
+        row = self.row(state)
+        assert row is not None, "states that grow must override this"
+        return row
+
+    def reserve(self, rows: int) -> None:
+        """Make room for this many rows in all."""
+
+    def snapshot(self) -> Arrays:
+        return {"listing": np.frombuffer(json.dumps(list(self)).encode(), np.uint8)}
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        for row, state in enumerate(json.loads(saved["listing"].tobytes())):
+            require(self.add(plain(state)) == row, "list of states")
+
+    def __getitem__(self, index: Any) -> Any:
+        rows = range(len(self))[index]
+        return [self.state(row) for row in rows] if isinstance(index, slice) else self.state(rows)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.state, range(len(self)))
+
+    def __contains__(self, state: object) -> bool:
+        try:
+            return self.row(state) is not None
+        except KeyError:
+            return False
+
+    def __repr__(self) -> str:
+        first = ", ".join(map(repr, self[:4]))
+        return f"<{len(self):,} states: {first}{', ...' * (len(self) > 4)}>"
+
+
+class NumberedStates(States):
+    """States that are consecutive numbers."""
+
+    def __init__(self, count: int, first: int = 0) -> None:
+        self.numbers = range(first, first + count)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def state(self, row: int) -> int:
+        return self.numbers[row]
+
+    def row(self, state: Any) -> int:
+        number = plain(state)
+        if not isinstance(number, int) or number not in self.numbers:
+            raise KeyError(state)
+        return number - self.numbers.start
+
+
+class SeenStates(States):
+    """Any Python values, given rows in the order in which they are met."""
+
+    grows = True
+
+    def __init__(self) -> None:
+        self.listing: list[Hashable] = []
+        self.rows: dict[Any, int] = {}  # By plain form, and by any other spelling that hashes
+
+    def __len__(self) -> int:
+        return len(self.listing)
+
+    def state(self, row: int) -> Any:
+        return self.listing[row]
+
+    def row(self, state: Any) -> int | None:
+        return self.rows.get(plain(state))
+
+    def add(self, state: Any) -> int:
+        key = plain(state)
+        row = self.rows.setdefault(key, len(self.listing))
+        if row == len(self.listing):
+            self.listing.append(key)
+        if key is not state and _is_value(state):
+            self.rows[copy.deepcopy(state)] = row
+        return row
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        self.listing = list(map(_tupled, json.loads(saved["listing"].tobytes())))
+        self.rows = {state: row for row, state in enumerate(self.listing)}
+        require(len(self.rows) == len(self.listing), "list of states")
+
+
+_ATOMS = frozenset({int, str, bool, type(None)})
+
+
+def plain(state: Any) -> Any:
+    """A state as numbers and text in nested tuples, so that equal states hash and save alike."""
+    kind = type(state)
+    if kind in _ATOMS or (kind is tuple and _ATOMS.issuperset(map(type, state))):
+        return state
+    match state:
+        case enum.Enum():
+            return plain(state.value) if isinstance(state, int | str) else str(state)
+        case np.ndarray() | np.generic():
+            return plain(state.tolist())
+        case float():
+            return state if state == state else "nan"  # NaN equals nothing, not even itself.
+        case tuple() | list():
+            return tuple(map(plain, state))
+        case Mapping():
+            return tuple(sorted(map(plain, state.items()), key=repr))
+        case Set():
+            return tuple(sorted(map(plain, state), key=repr))
+        case _ if dataclasses.is_dataclass(state):
+            compared = (field.name for field in dataclasses.fields(state) if field.compare)
+            return tuple(plain(getattr(state, name)) for name in compared)
+        case _ if kind.__repr__ is object.__repr__:
+            return plain(_attributes(state))
+    return repr(state)
+
+
+def _attributes(state: Any) -> Any:
+    if (attributes := state.__getstate__()) is None:
+        raise InputError(f"The state {state!r} holds nothing that tells it from other states.")
+    return attributes
+
+
+def _is_value(state: Any) -> bool:
+    """Whether it hashes by what it holds. An object that hashes by identity may be changed."""
+    try:
+        return hash(state) == hash(copy.deepcopy(state))
+    except TypeError:
+        return False
+
+
+def _tupled(state: Any) -> Any:
+    if type(state) is not list:
+        return state
+    return tuple(map(_tupled, state)) if list in map(type, state) else tuple(state)

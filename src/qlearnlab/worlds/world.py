@@ -1,0 +1,151 @@
+"""What every world offers. A `World` never changes; a `Simulation` is one live copy of it."""
+
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from qlearnlab.base.arrays import Arrays
+from qlearnlab.base.compiler import kernel
+from qlearnlab.base.rng import Rng
+from qlearnlab.errors import unknown
+from qlearnlab.worlds.states import States
+
+# How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
+# count. Negative codes only cut it short.
+GOES_ON = 0
+TRUNCATED = -1
+
+
+class Dynamics(Protocol):
+    """A world as compiled code sees it. States are rows of the table, and actions its columns."""
+
+    def reset(self) -> int:
+        """Start an episode, and return its first state."""
+
+    def step(self, state: int, action: int) -> tuple[int, float, int]:
+        """Return the next state, the reward and the ending."""
+
+    def score(self, total_reward: float, ending: int) -> float:
+        """The score of the episode that has just ended."""
+
+    def allows(self, state: int, action: int) -> bool:
+        """Whether the action may be taken in the current state. One always may."""
+
+    def mask_may_change(self) -> bool:
+        """Whether `allows` must be asked again at every visit to a state."""
+
+
+class Scene(NamedTuple):
+    """One moment of a world, for any view to draw. Places are (row, column)."""
+
+    tiles: tuple[str, ...] = ()  # Rows of map marks: . # S G H. Empty where there is no board.
+    agent: tuple[int, int] | None = None
+    heading: str | None = None  # north, east, south or west
+    body: tuple[tuple[int, int], ...] = ()  # Snake, from the neck to the tail
+    food: tuple[int, int] | None = None
+    text: str = ""  # The state in words
+
+
+class Simulation(ABC):
+    """One live copy of a world, with random numbers of its own."""
+
+    @property
+    @abstractmethod
+    def dynamics(self) -> Dynamics:
+        """What to hand to compiled code. Ask again after the states have grown."""
+
+    @abstractmethod
+    def scene(self, state: int) -> Scene:
+        """The present moment, given the present state."""
+
+    @abstractmethod
+    def snapshot(self) -> Arrays:
+        """All that `restore` needs to carry on from here."""
+
+    @abstractmethod
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Carry on from a snapshot. It may come from a file, so check it."""
+
+    def can_continue(self) -> bool:
+        """False if the episode under way is lost, so that the next step must start a new one."""
+        return True
+
+    def running(self) -> contextlib.AbstractContextManager[object]:
+        """Entered around every call to compiled code."""
+        return contextlib.nullcontext()
+
+    def score(self, total_reward: float) -> float:
+        """The score of the episode under way."""
+        return self.dynamics.score(total_reward, GOES_ON)
+
+    def reset(self) -> int:
+        with self.running():
+            return _reset(self.dynamics)
+
+    def step(self, state: int, action: int) -> tuple[int, float, int]:
+        with self.running():
+            return _step(self.dynamics, state, action)
+
+
+class World(ABC):
+    """A problem to learn. Make one with `ql.world`."""
+
+    name: str
+    actions: tuple[Hashable, ...]
+    endings: Mapping[int, str]
+    max_steps: int  # The usual limit on an episode
+    size: int | None  # How many states there can be, where that is known
+    noisy: bool  # Whether the same action in the same state may turn out differently
+    mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
+    score_name = "reward"
+    has_masks = False
+
+    options: dict[str, Any]  # As plain JSON values
+    portable = True  # Whether `name` and `options` make it again, without the user's own code
+
+    @abstractmethod
+    def new_states(self) -> States:
+        """The states of a table that has seen nothing yet."""
+
+    @abstractmethod
+    def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
+        """A live copy. Only a learning one adds the new states that it meets to `states`."""
+
+    def known_masks(self) -> np.ndarray | None:
+        """Which actions each state allows, where that is known beforehand."""
+        return None
+
+    def describe(self, state: Any) -> str:
+        """A state in words."""
+        return str(state)
+
+    def state_of(self, observation: Any) -> Any:
+        """The state that a Gymnasium observation stands for."""
+        return observation
+
+    def gymnasium_action(self, column: int) -> Any:
+        """An action as this world's Gymnasium environment takes it."""
+        return column
+
+    def column_of(self, action: Any) -> int:
+        """Where an action stands in `actions`."""
+        if action not in self.actions:
+            raise unknown("action", action, self.actions)
+        return self.actions.index(action)
+
+    def __repr__(self) -> str:
+        states = "" if self.size is None else f"{self.size:,} states, "
+        return f"<World {self.name}: {states}{len(self.actions)} actions>"
+
+
+@kernel
+def _reset(world: Dynamics) -> int:
+    return world.reset()
+
+
+@kernel
+def _step(world: Dynamics, state: int, action: int) -> tuple[int, float, int]:
+    return world.step(state, action)
