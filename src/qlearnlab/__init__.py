@@ -1,0 +1,56 @@
+"""Q-learning that you can watch, check and trust."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from qlearnlab.errors import InputError
+from qlearnlab.worlds.catalog import WORLDS as _WORLDS
+
+if TYPE_CHECKING:
+    from qlearnlab.learning.settings import Settings
+    from qlearnlab.runs.archive import load
+    from qlearnlab.runs.run import Run, train
+    from qlearnlab.worlds.sources import world
+    from qlearnlab.worlds.world import World
+
+__version__ = "0.1.0"
+
+# Each name is imported when it is first used, so that `qlearnlab --help` never waits for Numba.
+_HOMES = {
+    "Run": "runs.run",
+    "Settings": "learning.settings",
+    "World": "worlds.world",
+    "load": "runs.archive",
+    "train": "runs.run",
+    "world": "worlds.sources",
+}
+__all__ = [
+    "InputError",
+    "Run",
+    "Settings",
+    "World",
+    "load",
+    "train",
+    "world",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "lesson":
+        return importlib.import_module("qlearnlab.lesson")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'qlearnlab' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"qlearnlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+for _name, _entry in _WORLDS.items():
+    if _entry.gymnasium_id and _entry.gymnasium_id not in gymnasium.registry:
+        gymnasium.register(
+            _entry.gymnasium_id, "qlearnlab.worlds.to_gymnasium:WorldEnv", kwargs={"name": _name}
+        )

@@ -1,0 +1,1 @@
+"""Settings, update rules, exploration and the loop. Nothing here knows a particular world."""

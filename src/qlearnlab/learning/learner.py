@@ -1,0 +1,173 @@
+"""A learner owns what is learned. It makes the compiled agents, and grows and saves them."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from qlearnlab.base.arrays import Arrays, arrays_in, copy_shared_rows, fill, require
+from qlearnlab.base.rng import Rng, stream
+from qlearnlab.errors import InputError
+from qlearnlab.learning.agent import Agent, TableAgent
+from qlearnlab.learning.exploration import EpsilonGreedy, Softmax
+from qlearnlab.learning.player import Player
+from qlearnlab.learning.settings import ALGORITHMS, Settings
+from qlearnlab.learning.values import new_values, rank_all
+from qlearnlab.worlds.states import SPARE_ROWS, States
+from qlearnlab.worlds.world import Simulation, World
+
+
+class Learner(ABC):
+    world: World
+    states: States
+    agent: Agent
+
+    @abstractmethod
+    def simulation(self, rng: Rng, learning: bool) -> Simulation:
+        """A live copy of the world, showing its states as this learner needs them."""
+
+    @abstractmethod
+    def player(self, rng: Rng) -> Agent:
+        """An agent that plays greedily, and learns nothing."""
+
+    @abstractmethod
+    def best_action(self, observation: Any) -> int:
+        """The column of the first of the best actions; `KeyError` for a foreign observation."""
+
+    def state_at(self, row: int) -> Any:
+        """The state that the loop knows by this number, as the world spells it."""
+        return self.states[row]
+
+    @abstractmethod
+    def prepare(self, steps: int) -> int:
+        """Get ready to learn, and return how many of these steps may be taken in one go."""
+
+    @abstractmethod
+    def change(self, settings: Settings) -> None:
+        """Carry on with other settings, or raise `InputError` and stay as it is."""
+
+    @abstractmethod
+    def refresh(self) -> None:
+        """Take in any values that were set from outside."""
+
+    @abstractmethod
+    def snapshot(self) -> Arrays: ...
+
+    @abstractmethod
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Carry on from a snapshot, once the states are restored. Check it first."""
+
+
+def new_learner(world: World, settings: Settings) -> Learner:
+    algorithm = _class_of(settings.algorithm)
+    return (
+        algorithm(world, settings)
+        if issubclass(algorithm, Learner)
+        else TableLearner(world, settings)
+    )
+
+
+class TableLearner(Learner):
+    agent: TableAgent
+
+    def __init__(self, world: World, settings: Settings) -> None:
+        self.world, self.settings, self.states = world, settings, world.new_states()
+        self.agent = self._new_agent(settings, len(self.states) + self.states.grows)
+        if (masks := world.known_masks()) is not None:
+            self.agent.q.allowed[:] = masks
+        self._ranked = False
+
+    def simulation(self, rng: Rng, learning: bool) -> Simulation:
+        return self.world.simulation(rng, self.states, learning)
+
+    def player(self, rng: Rng) -> Agent:
+        self.reserve(len(self.states) + self.states.grows)
+        return Player(self.agent.q.array, rng)
+
+    def best_action(self, observation: Any) -> int:
+        row, q = self.states.row(self.world.state_of(observation)), self.agent.q
+        if row is None:
+            return 0
+        masked = np.where(q.allowed[row], q.array[row], -np.inf) if q.allowed.size else q.array[row]
+        return int(masked.argmax())
+
+    def prepare(self, steps: int) -> int:
+        if self.states.grows:
+            if len(self.agent.q.array) - len(self.states) < SPARE_ROWS // 2:
+                self.reserve(len(self.states) * 3 // 2 + SPARE_ROWS)
+            self.states.reserve(len(self.agent.q.array))
+            # A step meets at most two new states: its own, and the next episode's first.
+            steps = min(steps, (len(self.agent.q.array) - len(self.states)) // 2 - 1)
+        if not self._ranked:
+            rank_all(self.agent.q)
+            self._ranked = True
+        return steps
+
+    def reserve(self, rows: int) -> None:
+        if rows > len(self.agent.q.array):
+            self.agent, self._ranked = self._rebuilt(self.settings, rows), False
+
+    def change(self, settings: Settings) -> None:
+        if not issubclass(_class_of(settings.algorithm), TableAgent):
+            raise InputError(f"A table cannot carry on as {settings.algorithm}. Start a new run.")
+        self.agent = self._rebuilt(settings, len(self.agent.q.array))
+        self.settings = settings
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not np.isfinite(self.agent.q.array).all():
+            raise InputError("The table holds a value that is NaN or infinite.")
+        self.agent.follow_table()
+        self._ranked = False
+
+    def snapshot(self) -> Arrays:
+        rows = len(self.states) + self.states.grows
+        exact = rows == len(self.agent.q.array)
+        return _stored(self.agent if exact else self._rebuilt(self.settings, rows))
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        self.agent = self._new_agent(self.settings, len(self.states) + self.states.grows)
+        fill(_stored(self.agent), saved)
+        require(self.agent.memory_is_sound(), "memory")
+        allowed = self.agent.q.allowed
+        require(allowed.size == 0 or allowed.any(axis=1), "masks")
+        self._ranked = False
+
+    def _rebuilt(self, settings: Settings, rows: int) -> TableAgent:
+        agent = self._new_agent(settings, rows)
+        kept = _stored(self.agent)
+        if settings.algorithm != self.settings.algorithm:
+            kept = {name: array for name, array in kept.items() if not name.startswith("memory.")}
+        copy_shared_rows(kept, _stored(agent))
+        return agent
+
+    def _new_agent(self, settings: Settings, rows: int) -> TableAgent:
+        algorithm, world = _class_of(settings.algorithm), self.world
+        rng = stream(settings.seed, "agent")
+        softmax = settings.exploration == "softmax"
+        explorer = Softmax(rng, settings.temperature) if softmax else EpsilonGreedy(rng)
+
+        def make(rows: int) -> TableAgent:
+            q = new_values(rows, len(world.actions), settings.initial_q, world.has_masks)
+            return algorithm(q, explorer, rng, algorithm.new_memory(q, settings, world.noisy))
+
+        megabytes = rows * sum(array.nbytes for array in arrays_in(make(1)).values()) / 10**6
+        if megabytes > settings.memory_limit:
+            raise InputError(
+                f"The table is too large for memory: room for {rows:,} states takes "
+                f"{megabytes:,.0f} MB, and memory_limit is {settings.memory_limit:,}. Use fewer "
+                "sensors or bins, try algorithm='dqn', or raise memory_limit."
+            )
+        return make(rows)
+
+
+def _class_of(algorithm: str) -> Any:
+    return pkgutil.resolve_name(f"qlearnlab.learning.{ALGORITHMS[algorithm]}")
+
+
+def _stored(agent: TableAgent) -> Arrays:
+    """The agent's arrays, less those that follow from the others."""
+    derived = ("q.rankings", "explorer.rng.state")
+    return {name: array for name, array in arrays_in(agent).items() if name not in derived}

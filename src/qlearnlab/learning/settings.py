@@ -1,0 +1,132 @@
+"""Every setting of a run, declared once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from qlearnlab.base.declared import Choice, Real, Whole, checked
+from qlearnlab.errors import InputError
+
+# Each algorithm's class, under qlearnlab.learning. It is imported when it is first used.
+ALGORITHMS = {
+    "q-learning": "rules:QLearning",
+    "sarsa": "rules:Sarsa",
+    "expected-sarsa": "rules:ExpectedSarsa",
+    "double-q": "rules:DoubleQ",
+    "q-lambda": "traces:QLambda",
+    "dyna-q": "planning:DynaQ",
+}
+
+# Settings that mean something only when another has a certain value.
+NEEDS = {
+    "trace_decay": ("algorithm", "q-lambda"),
+    "planning_steps": ("algorithm", "dyna-q"),
+    "temperature": ("exploration", "softmax"),
+    "epsilon": ("exploration", "epsilon-greedy"),
+    "epsilon_start": ("exploration", "epsilon-greedy"),
+    "decay_rate": ("exploration", "epsilon-greedy"),
+    "epsilon_min": ("exploration", "epsilon-greedy"),
+}
+EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
+
+SEED = Whole(0, 2**63 - 1)
+SHARE = Real(0, 1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a run was trained with. The values here yield to each world's own defaults."""
+
+    algorithm: Annotated[str, Choice(ALGORITHMS), "The update rule."] = "q-learning"
+    seed: Annotated[int, SEED, "Fixes every random choice of the run."] = 0
+
+    episodes: Annotated[int | None, Whole(0, 10**9), "How many episodes to train for."] = None
+    steps: Annotated[int | None, Whole(0, 10**15), "How many steps, instead of episodes."] = None
+    max_steps: Annotated[int, Whole(1, 2**32 - 1), "Cut an episode short after this many."] = 1000
+    patience: Annotated[
+        int | None, Whole(1, 10**9), "Stop once this many episodes in a row change nothing."
+    ] = None
+
+    alpha: Annotated[float, SHARE, "The learning rate: how far a value moves to its target."] = 0.1
+    alpha_min: Annotated[float | None, SHARE, "Let alpha decay, down to this."] = None
+    alpha_decay: Annotated[
+        str,
+        Choice(("budget", "visits")),
+        "Decay alpha over the budget, or for each state and action as it is visited.",
+    ] = "budget"
+    gamma: Annotated[float, SHARE, "The discount: what a reward one step later is worth."] = 0.99
+    initial_q: Annotated[float, Real(), "Every value at the start. A high one explores."] = 0.0
+
+    exploration: Annotated[
+        str, Choice(("epsilon-greedy", "softmax")), "How actions are chosen in training."
+    ] = "epsilon-greedy"
+    epsilon: Annotated[float | None, SHARE, "A fixed chance of a random action."] = None
+    epsilon_start: Annotated[float | None, SHARE, "Where a decaying epsilon starts."] = None
+    decay_rate: Annotated[
+        float | None, SHARE, "Multiplies epsilon after each episode. Left out, it fits the budget."
+    ] = None
+    epsilon_min: Annotated[float | None, SHARE, "Where a decaying epsilon stops."] = None
+    temperature: Annotated[float, Real(1e-9, 1e9), "softmax: higher is more random."] = 1.0
+
+    trace_decay: Annotated[float, SHARE, "q-lambda: how far back an error reaches (λ)."] = 0.8
+    planning_steps: Annotated[int, Whole(0, 10_000), "dyna-q: imagined steps per real one."] = 10
+
+    memory_limit: Annotated[
+        int, Whole(1, 10**7), "The most megabytes that the table, or the history, may take."
+    ] = 2000
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings that bear on this run. `ql.train` takes them back."""
+        values = {name: value for name, value in vars(self).items() if value is not None}
+        return {name: value for name, value in values.items() if _applies(name, vars(self))}
+
+
+def check_given(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that someone asked for, each in range and none against another."""
+    given = checked(Settings, given, "setting")
+    if "episodes" in given and "steps" in given:
+        raise InputError("Give episodes or steps, not both.")
+    for name in EPSILON_DECAY:
+        if "epsilon" in given and name in given:
+            raise InputError(
+                f"epsilon is fixed and {name} belongs to a decaying one. "
+                "Give epsilon alone, or epsilon_start, decay_rate and epsilon_min."
+            )
+    for floor, start in (("epsilon_min", "epsilon_start"), ("alpha_min", "alpha")):
+        if given.get(floor, 0) > given.get(start, 1):
+            raise InputError(f"{floor} ({given[floor]}) is above {start} ({given[start]}).")
+    return given
+
+
+def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    """Checked settings on top of usual ones, less the usual ones that they contradict."""
+    kept = dict(usual)
+
+    def drop(*names: str) -> None:
+        for name in names:
+            kept.pop(name, None)
+
+    if given.keys() & {"episodes", "steps"}:
+        drop("episodes", "steps", "patience")
+    if "alpha" in given:
+        drop("alpha_min", "alpha_decay")
+    if "epsilon" in given:
+        drop(*EPSILON_DECAY)
+    if given.keys() & set(EPSILON_DECAY):
+        drop("epsilon")
+        start = max(kept.get("epsilon_start", 1.0), given.get("epsilon_min", 0))
+        floor = min(kept.get("epsilon_min", 0.01), given.get("epsilon_start", 1))
+        kept |= {"epsilon_start": start, "epsilon_min": floor}
+    if given.get("alpha_min", 0) > kept.get("alpha", Settings.alpha):
+        kept["alpha"] = given["alpha_min"]
+
+    settings = Settings(**{**kept, **given})
+    for name in given:
+        if not _applies(name, vars(settings)):
+            other, value = NEEDS[name]
+            raise InputError(f"{name} applies only when {other} is {value!r}.")
+    return settings
+
+
+def _applies(name: str, values: Mapping[str, Any]) -> bool:
+    return name not in NEEDS or values[NEEDS[name][0]] == NEEDS[name][1]

@@ -1,0 +1,1 @@
+"""Default settings; training, evaluating, resuming, saving and loading."""

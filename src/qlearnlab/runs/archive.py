@@ -1,0 +1,183 @@
+"""The .qrun file: an uncompressed ZIP of `run.json` and NumPy arrays. It holds no code."""
+
+import json
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from qlearnlab.base.arrays import Arrays, fill, require
+from qlearnlab.base.declared import Real, Whole, checked
+from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.errors import InputError
+from qlearnlab.learning.engine import ENDLESS
+from qlearnlab.learning.loop import EPISODE
+from qlearnlab.learning.settings import Settings, check_given
+from qlearnlab.runs.run import Change, Run
+from qlearnlab.worlds import sources
+from qlearnlab.worlds.absent import AbsentWorld, outline
+from qlearnlab.worlds.options import SHAPING_STATES
+from qlearnlab.worlds.states import States
+from qlearnlab.worlds.world import World
+
+FORMAT, VERSION = "qlearnlab run", 1
+_COUNT = Whole(0, ENDLESS)
+
+# What zipfile, json and NumPy raise for bytes that are not what they should be.
+_DAMAGE = (
+    *(zipfile.BadZipFile, EOFError, OSError, SyntaxError, RuntimeError, MemoryError),
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
+)
+
+
+def save(run: Run, path: PathLike) -> None:
+    with atomic_write(path) as file:
+        write(run, file)
+
+
+def load(path: PathLike, world: Any = None) -> Run:
+    """Open a .qrun file. A run on your own world or sensors needs `world` again to be played."""
+    try:
+        file = Path(path).expanduser().open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    with file:
+        return read(file, str(path), world)
+
+
+def write(run: Run, file: BinaryIO) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "world": outline(run.world),
+        "settings": run.settings.as_dict(),
+        "given": run.given,
+        "changes": run.changes,
+        "last_episode": run.last_episode,
+        "last_step": run.last_step,
+        "seconds": run.seconds,
+    }
+    states = run.learner.states
+    folders = {
+        "loop": {"status": run.engine.status, "history": run.history.records},
+        # Without the world, only a plain list of the states can spell the table.
+        "states": states.snapshot() if run.world.portable else States.snapshot(states),
+        "agent": run.learner.snapshot(),
+        "world": run.engine.simulation.snapshot(),
+    }
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("run.json", json.dumps(header, indent=1))
+        for folder, arrays in folders.items():
+            for name, array in arrays.items():
+                with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+
+
+def read(file: BinaryIO, name: str, world: Any = None, megabytes: int | None = None) -> Run:
+    """The run in an open file. `megabytes` lowers the memory limit that the file asks for."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            members = archive.infolist()
+            # A run then takes no more memory than the file does on disk.
+            stored = all(each.compress_type == zipfile.ZIP_STORED for each in members)
+            if not stored or sum(each.file_size for each in members) > file.seek(0, 2):
+                raise ValueError("it has been compressed or altered")
+            header = json.loads(archive.read("run.json"))
+            _check_version(header, name)
+            folders: dict[str, Arrays] = {"loop": {}, "states": {}, "agent": {}, "world": {}}
+            for member in members:
+                if member.filename != "run.json":
+                    folder, array = member.filename.removesuffix(".npy").split("/")
+                    with archive.open(member) as data:
+                        folders[folder][array] = np.lib.format.read_array(data, allow_pickle=False)
+        return _restore(header, folders, world, megabytes)
+    except _TooNewError:
+        raise
+    except InputError as error:
+        raise InputError(f"Cannot open {name}: {str(error).rstrip('.')}.") from error
+    except _DAMAGE as error:
+        raise InputError(f"{name} is damaged, or is not a qlearnlab run ({error}).") from error
+
+
+class _TooNewError(InputError):
+    pass
+
+
+def _check_version(header: Mapping[str, Any], name: str) -> None:
+    if header["format"] != FORMAT:
+        raise ValueError("its format is another")
+    if header["version"] != VERSION:
+        raise _TooNewError(
+            f"{name} is in format {header['version']}, and this qlearnlab reads up to {VERSION}. "
+            "Upgrade qlearnlab to open it."
+        )
+
+
+def _restore(
+    header: Mapping[str, Any], saved: dict[str, Arrays], source: Any, megabytes: int | None
+) -> Run:
+    values = check_given(header["settings"])
+    values["memory_limit"] = min(values["memory_limit"], megabytes or ENDLESS)
+    settings = Settings(**values)
+    world = _world_for(header["world"], settings, source)
+    run = Run.with_settings(world, settings, check_given(header["given"]))
+    run.changes = [
+        Change(
+            _COUNT.check("episode", at),
+            _COUNT.check("step", step),
+            checked(Settings, new, "setting"),
+        )
+        for at, step, new in header["changes"]
+    ]
+    run.last_episode = _COUNT.check("last_episode", header["last_episode"])
+    run.last_step = _COUNT.check("last_step", header["last_step"])
+    run.seconds = Real(0).check("seconds", header["seconds"])
+
+    states = run.learner.states
+    if "listing" in saved["states"] and not isinstance(world, AbsentWorld):
+        States.restore(states, saved["states"])
+    else:
+        states.restore(saved["states"])
+    run.learner.restore(saved["agent"])
+    _restore_loop(run, saved["loop"])
+    if _as_json(world.options) == header["world"]["options"]:
+        run.engine.simulation.restore(saved["world"])
+    else:  # The same table in another world, such as a larger board
+        run.engine.now["playing"] = False
+    return run
+
+
+def _world_for(saved: Mapping[str, Any], settings: Settings, source: Any) -> World:
+    if source is None:
+        if saved["portable"]:
+            return sources.rebuild(saved["name"], saved["options"])
+        return AbsentWorld(saved, settings.max_steps)
+    needs_options = not saved["portable"] and not isinstance(source, World)
+    world = sources.world(source, **sources.harmless(saved["options"]) if needs_options else {})
+
+    given = _as_json(outline(world))
+    pairs = {name: (saved[name], given[name]) for name in ("actions", "size")}
+    pairs |= {
+        name: (saved["options"].get(name), given["options"].get(name)) for name in SHAPING_STATES
+    }
+    for name, (then, now) in pairs.items():
+        if then != now:
+            raise InputError(f"it was trained with {name} {then}, and {world.name} has {now}")
+    return world
+
+
+def _as_json(value: Any) -> Any:
+    return json.loads(json.dumps(value))
+
+
+def _restore_loop(run: Run, saved: Arrays) -> None:
+    engine, records = run.engine, saved["history"]
+    fill({"status": engine.status}, saved)
+    require(records.dtype == EPISODE and records.shape == (engine.episodes,), "history")
+    require(np.isin(records["ending"], list(run.world.endings)), "history")
+    rows = max(1, len(run.learner.states))
+    require(engine.state < rows and records["last_state"] < rows, "status")
+    require(0 <= engine.length < 2**32 and 0 <= engine.steps < ENDLESS, "status")
+    engine.records = records

@@ -1,0 +1,74 @@
+"""Spending a run's budget: in chunks, with a progress bar, checkpoints and a clean stop."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from qlearnlab.base.files import PathLike, check_writable
+from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
+
+if TYPE_CHECKING:
+    from qlearnlab.runs.run import Run
+
+Progress = bool | Callable[["Run"], Any] | None
+CHECKPOINT_SECONDS = 10
+
+
+def finish_budget(
+    run: "Run", progress: Progress, checkpoint: PathLike | None, save_after: float = 0
+) -> None:
+    """A run that finishes within `save_after` seconds is not worth a checkpoint."""
+    if checkpoint is not None:
+        check_writable(checkpoint)
+    worth_saving = time.monotonic() + save_after
+    try:
+        try:
+            with _reporter(run, progress) as report:
+                _train(run, report, checkpoint, worth_saving)
+        finally:
+            cut_short = run.steps and not run.finished
+            if checkpoint is not None and (cut_short or time.monotonic() >= worth_saving):
+                run.save(checkpoint)
+    except (Exception, KeyboardInterrupt) as error:
+        error.run = run  # type: ignore[union-attr]
+        raise
+
+
+def _train(
+    run: "Run", report: Callable[["Run"], Any], checkpoint: PathLike | None, not_before: float
+) -> None:
+    next_checkpoint = max(not_before, time.monotonic() + CHECKPOINT_SECONDS)
+    if not run.finished:
+        # Compile first, while Ctrl-C is immediate and the run's clock is stopped.
+        run.learner.prepare(1)
+        run.engine.advance(run.learner.agent, steps=0, until_episode=0)
+    with gentle_interrupt() as interrupted:
+        for steps in chunk_sizes(run.world):
+            due = checkpoint is not None and time.monotonic() > next_checkpoint
+            # A Python world cannot be saved part-way through an episode.
+            can_pause = run.world.mode != "python" or not run.engine.playing
+            if run.finished or (interrupted.is_set() and can_pause):
+                return
+            if checkpoint is not None and due and can_pause:
+                began = time.monotonic()
+                run.save(checkpoint)
+                ended = time.monotonic()
+                next_checkpoint = ended + max(CHECKPOINT_SECONDS, 20 * (ended - began))
+            last_episode = run.episodes + 1 if due or interrupted.is_set() else run.last_episode
+            run.advance(min(steps, run.last_step - run.steps), last_episode)
+            report(run)
+
+
+@contextlib.contextmanager
+def _reporter(run: "Run", progress: Progress) -> Iterator[Callable[["Run"], Any]]:
+    if callable(progress):
+        yield progress
+    elif progress or (progress is None and sys.stderr and sys.stderr.isatty()):
+        from qlearnlab.runs.progress_bar import progress_bar
+
+        with progress_bar(run.world.name) as show:
+            yield lambda run: show(run.share_done, run.history, run.world.score_name)
+    else:
+        yield lambda run: None
