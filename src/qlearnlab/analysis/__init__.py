@@ -1,0 +1,1 @@
+"""Exact answers, diagnosis, sweeps and statistics."""

@@ -1,0 +1,58 @@
+"""The command line: a thin front end over the public interface."""
+
+import contextlib
+import io
+import logging
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+import qlearnlab
+from qlearnlab.errors import InputError
+
+# Each is the function of that name in the module of that name, imported when it is run.
+COMMANDS = {
+    "demo": "Train Snake, and watch it play beside a random agent.",
+    "train": "Train an agent, or carry on with a saved run.",
+    "evaluate": "Measure a saved run's greedy play, beside a random agent's.",
+    "play": "Watch a saved run play, beside a random agent.",
+    "table": "Show a saved run's Q-table.",
+    "worlds": "List the built-in worlds, or describe one.",
+}
+
+app = App(
+    name="qlearnlab",
+    help=qlearnlab.__doc__,
+    version=qlearnlab.__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=()),
+    result_action="return_none",
+    suppress_keyboard_interrupt=False,
+)
+for place, (name, summary) in enumerate(COMMANDS.items()):
+    app.command(f"qlearnlab.cli.{name}:{name}", name=name, help=summary, sort_key=place)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exit with 0; with 2 and one message for bad input; or with 130 after Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    log, handler = logging.getLogger("qlearnlab"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except (InputError, CycloptsError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        with contextlib.suppress(BrokenPipeError):
+            sys.stdout.close()  # Or Python would complain as it exits.
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)

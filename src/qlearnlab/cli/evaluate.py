@@ -1,0 +1,27 @@
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from qlearnlab.cli import flags
+from qlearnlab.cli.inputs import open_run
+from qlearnlab.cli.output import console, print_json, stdout_kept_clean
+
+
+def evaluate(
+    file: flags.RunFile,
+    *,
+    episodes: Annotated[int, Parameter(help="How many to play.")] = 100,
+    seed: flags.GameSeed = 1,
+    world: flags.OwnWorld = None,
+    json: flags.Json = False,
+) -> None:
+    from qlearnlab.cli.summary import evaluation_json, evaluation_report
+
+    with stdout_kept_clean(json):
+        run = open_run(file, world)
+        result = run.evaluate(episodes, seed)
+        shown: Any = evaluation_json(result) if json else evaluation_report(run, result)
+    if json:
+        print_json(shown)
+    else:
+        console().print(*shown, sep="\n")

@@ -1,0 +1,75 @@
+"""Flags that commands share. Those for settings and options derive from their declarations."""
+
+import dataclasses
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from qlearnlab.base.declared import Choice, Kind, Switch, declarations
+from qlearnlab.errors import InputError
+from qlearnlab.learning.settings import Settings
+from qlearnlab.worlds.options import Options
+
+SETTINGS_GROUP = Group("Settings (the world's own defaults fill in the rest)", sort_key=1)
+OPTIONS_GROUP = Group("World options", sort_key=2)
+
+
+def flags_for(cls: type, group: Group) -> Any:
+    """A parameter that stands for one flag for each declaration. It holds their unparsed text."""
+    fields = []
+    for name, (kind, text) in declarations(cls).items():
+        if isinstance(kind, Choice):
+            text += f" One of: {', '.join(kind.names)}."
+        switch = isinstance(kind, Switch)
+        flag = Parameter(help=text, group=group, negative=f"--no-{name}" if switch else ())
+        fields.append((name, Annotated[bool | None if switch else str | None, flag], None))
+    flags = dataclasses.make_dataclass(f"{cls.__name__}Flags", fields, kw_only=True)
+    flags.__module__ = __name__
+    return Annotated[flags | None, Parameter(name="*")]
+
+
+def parsed(cls: type, flags: Any) -> dict[str, Any]:
+    """The values of the flags that were given."""
+    declared = declarations(cls)
+    return {
+        name: declared[name].kind.parse(text) if isinstance(text, str) else text
+        for name, text in (vars(flags) if flags else {}).items()
+        if text is not None
+    }
+
+
+def keywords(pairs: list[str] | None) -> dict[str, Any]:
+    """NAME=VALUE pairs as keyword arguments."""
+    for pair in pairs or []:
+        if "=" not in pair:
+            raise InputError(f"--option takes NAME=VALUE, not {pair!r}.")
+    split = (pair.split("=", 1) for pair in pairs or [])
+    return {name: Kind().parse(text) for name, text in split}
+
+
+if TYPE_CHECKING:
+    SettingFlags = Any
+    OptionFlags = Any
+else:
+    SettingFlags, OptionFlags = (
+        flags_for(Settings, SETTINGS_GROUP),
+        flags_for(Options, OPTIONS_GROUP),
+    )
+
+Source = Annotated[
+    str, Parameter(help="A built-in name, a Gymnasium id, a map's file, or my_world.py:MyWorld.")
+]
+MoreOptions = Annotated[
+    list[str] | None,
+    Parameter(
+        help="NAME=VALUE for gymnasium.make or your class. Repeat for more.", group=OPTIONS_GROUP
+    ),
+]
+RunFile = Annotated[str, Parameter(help="A .qrun file.")]
+OwnWorld = Annotated[
+    str | None, Parameter(help="The run's world, if it is your own: my_world.py:MyWorld.")
+]
+Json = Annotated[bool, Parameter(help="Print one JSON object instead.", show_default=False)]
+Force = Annotated[bool, Parameter(help="Replace a file that is there.", show_default=False)]
+GameSeed = Annotated[int, Parameter(help="Chooses the games. Training never draws these.")]
+Speed = Annotated[float | None, Parameter(help="Steps a second. By default it suits the game.")]

@@ -1,0 +1,27 @@
+"""Results go to stdout, and everything else to stderr."""
+
+import contextlib
+import json
+import sys
+from typing import Any
+
+from rich.console import Console
+
+
+def console() -> Console:
+    """Prints users' text as text: never as markup or emoji."""
+    width = None if sys.stdout.isatty() else 120
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, default=lambda value: value.tolist(), allow_nan=False))
+
+
+def stdout_kept_clean(json: bool) -> contextlib.AbstractContextManager[object]:
+    """With --json, whatever the user's own code prints goes to stderr."""
+    return contextlib.redirect_stdout(sys.stderr) if json else contextlib.nullcontext()

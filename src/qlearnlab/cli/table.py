@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import numpy as np
+from cyclopts import Parameter
+
+from qlearnlab.base.declared import Whole
+from qlearnlab.cli import flags
+from qlearnlab.cli.inputs import open_run
+from qlearnlab.cli.output import console, print_json
+
+
+def table(
+    file: flags.RunFile,
+    *,
+    rows: Annotated[int, Parameter(help="Show this many states: the most visited.")] = 100,
+    world: flags.OwnWorld = None,
+    json: flags.Json = False,
+) -> None:
+    from qlearnlab.views.terminal.tables import q_grid
+
+    rows = Whole(1, 10**9).check("rows", rows)
+    q = open_run(file, world).q
+    if json:
+        print_json({"states": list(q), "actions": q.actions, "array": q.array, "visits": q.visits})
+        return
+    visits = q.visits.sum(axis=1)
+    shown = sorted(np.argsort(-visits, kind="stable")[:rows].tolist())
+    screen = console()
+    screen.print(q_grid(q, shown, visits))
+    hidden = f" These are the {rows:,} most visited; --rows shows more." * (rows < len(q))
+    visited = f"{np.count_nonzero(visits):,} of {len(q):,} states were visited."
+    screen.print(f"\n* marks the best actions. {visited}{hidden}")

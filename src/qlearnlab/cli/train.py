@@ -1,0 +1,88 @@
+import itertools
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import qlearnlab as ql
+from qlearnlab.base.files import check_writable
+from qlearnlab.cli import flags
+from qlearnlab.cli.inputs import open_run, options_of, source_of
+from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
+from qlearnlab.errors import InputError
+
+WORTH_KEEPING_SECONDS = 60
+
+
+def train(
+    world: flags.Source = "",
+    *,
+    out: Annotated[
+        str | None, Parameter(help="Save the run here, now and then and at the end.")
+    ] = None,
+    resume: Annotated[
+        str | None, Parameter(help="Carry on with this run, and save over it.")
+    ] = None,
+    force: flags.Force = False,
+    json: flags.Json = False,
+    settings: flags.SettingFlags = None,
+    options: flags.OptionFlags = None,
+    option: flags.MoreOptions = None,
+) -> None:
+    from qlearnlab.cli.summary import Summary
+
+    given, world_options = flags.parsed(ql.Settings, settings), options_of(options, option)
+    if out:
+        in_place = resume is not None and Path(out).resolve() == Path(resume).resolve()
+        check_writable(out, overwrite=force or in_place)
+    with stdout_kept_clean(json):
+        if resume:
+            if world_options:
+                raise InputError(
+                    f"A resumed run keeps its world, {next(iter(world_options))} included."
+                )
+            run = open_run(resume, world or None)
+            run.change(**given)
+            if run.finished:
+                note("This run has spent its budget. Add --episodes or --steps to train it more.")
+        elif world:
+            run = ql.Run(ql.world(source_of(world), **world_options), **given)
+        else:
+            raise InputError("Name a world, as in `qlearnlab train robot`, or give --resume FILE.")
+        saved_to = train_and_keep(run, out or resume)
+        summary = Summary(run)
+        result: Any = summary.as_dict() if json else list(summary.report())
+
+    if json:
+        print_json(result | {"out": saved_to})
+        return
+    console().print(*result, sep="\n")
+    note(f"\nSaved to {saved_to}." if saved_to else "\nTo keep a run, add --out FILE.qrun.")
+
+
+def train_and_keep(run: "ql.Run", out: str | None) -> str | None:
+    """Train, and return where the run was saved. A long or stopped run is saved unasked."""
+    from qlearnlab.runs.training import finish_budget
+
+    path = out or _free_name(run.world.name)
+    if out is None and not os.access(".", os.W_OK):
+        run.resume()
+        return None
+    try:
+        finish_budget(run, None, path, save_after=0 if out else WORTH_KEEPING_SECONDS)
+    except (Exception, KeyboardInterrupt):
+        if run.steps and Path(path).exists():
+            own_world = "" if run.world.portable else " (name your world or plugin again)"
+            note(f"Stopped after {run.episodes:,} episodes. To carry on{own_world}:")
+            note(f"  qlearnlab train --resume {shlex.quote(path)}")
+        raise
+    return path if Path(path).expanduser().exists() else None
+
+
+def _free_name(world_name: str) -> str:
+    stem = re.sub(r"[^\w-]+", "-", world_name)
+    names = (f"{stem}{f'-{count}' * (count > 1)}.qrun" for count in itertools.count(1))
+    return next(name for name in names if not Path(name).exists())

@@ -1,0 +1,1 @@
+"""Pictures and files for people: terminal, plots, animations, spreadsheets, reports."""
