@@ -1,0 +1,1 @@
+"""Pictures, as Matplotlib figures. None of them needs pyplot or a screen."""
