@@ -9,6 +9,8 @@ from qlearnlab.errors import InputError
 from qlearnlab.worlds.catalog import WORLDS as _WORLDS
 
 if TYPE_CHECKING:
+    from qlearnlab.analysis.diagnosis.findings import diagnose
+    from qlearnlab.analysis.exact.solution import solve
     from qlearnlab.learning.settings import Settings
     from qlearnlab.runs.archive import load
     from qlearnlab.runs.run import Run, train
@@ -22,7 +24,9 @@ _HOMES = {
     "Run": "runs.run",
     "Settings": "learning.settings",
     "World": "worlds.world",
+    "diagnose": "analysis.diagnosis.findings",
     "load": "runs.archive",
+    "solve": "analysis.exact.solution",
     "train": "runs.run",
     "world": "worlds.sources",
 }
@@ -31,7 +35,9 @@ __all__ = [
     "Run",
     "Settings",
     "World",
+    "diagnose",
     "load",
+    "solve",
     "train",
     "world",
 ]

@@ -1,0 +1,1 @@
+"""Why learning failed, in plain words."""
