@@ -19,7 +19,9 @@ def note(message: str) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(result, default=lambda value: value.tolist(), allow_nan=False))
+    from qlearnlab.worlds.states import plain
+
+    print(json.dumps(result, default=plain, allow_nan=False))
 
 
 def stdout_kept_clean(json: bool) -> contextlib.AbstractContextManager[object]:

@@ -58,6 +58,11 @@ class Summary:
             f"{words.counted(run.episodes, 'episode')} and {words.counted(run.steps, 'step')} "
             f"in {run.seconds:.2g} s.\n"
         )
+        if bins := run.world.options.get("bins"):
+            ranges = ", ".join(
+                f"{low:.3g} to {high:.3g}" for low, high in run.world.options["bounds"]
+            )
+            yield f"States are {' × '.join(map(str, bins))} bins, over {ranges}.\n"
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"

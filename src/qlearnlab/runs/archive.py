@@ -154,8 +154,7 @@ def _world_for(saved: Mapping[str, Any], settings: Settings, source: Any) -> Wor
         if saved["portable"]:
             return sources.rebuild(saved["name"], saved["options"])
         return AbsentWorld(saved, settings.max_steps)
-    needs_options = not saved["portable"] and not isinstance(source, World)
-    world = sources.world(source, **sources.harmless(saved["options"]) if needs_options else {})
+    world = sources.again(source, {} if saved["portable"] else saved["options"])
 
     given = _as_json(outline(world))
     pairs = {name: (saved[name], given[name]) for name in ("actions", "size")}

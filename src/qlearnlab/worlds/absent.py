@@ -51,6 +51,17 @@ class AbsentWorld(World):
     def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
         return AbsentSimulation(self)
 
+    def state_of(self, observation: Any) -> Any:
+        if self.options.keys() & {"bins", "sensors"}:
+            raise self.refusal()
+        return observation
+
+    def refusal(self) -> InputError:
+        return InputError(
+            f"This run was trained on your own code ({self.name}), which a run file never loads. "
+            "Give it again: ql.load(path, world=...), or --world or --plugin in a command."
+        )
+
     def gymnasium_action(self, column: int) -> Any:
         return self.actions[column]
 
@@ -62,16 +73,10 @@ class AbsentSimulation(Simulation):
 
     @property
     def dynamics(self) -> NoReturn:
-        raise self._refusal()
+        raise self.world.refusal()
 
     def scene(self, state: int) -> NoReturn:
-        raise self._refusal()
-
-    def _refusal(self) -> InputError:
-        return InputError(
-            f"This run was trained on your own code ({self.world.name}), which a run file never "
-            "loads. Give it again: ql.load(path, world=...), or --world or --plugin in a command."
-        )
+        raise self.world.refusal()
 
     def snapshot(self) -> Arrays:
         return self.saved

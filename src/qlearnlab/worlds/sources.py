@@ -1,33 +1,64 @@
 """From whatever names a world to the world itself."""
 
 import inspect
+import os
 import pkgutil
 from collections.abc import Callable
 from typing import Any
+
+import gymnasium
 
 from qlearnlab.base.declared import checked
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
+from qlearnlab.worlds.python import adapt
 from qlearnlab.worlds.world import World
+
+_BY_GYMNASIUM_ID = {entry.gymnasium_id: name for name, entry in WORLDS.items()}
 
 
 def world(source: Any, **options: Any) -> World:
-    """Make a world from a built-in name, a Gymnasium id, a map's path or an environment."""
+    """Make a world from a built-in name, a Gymnasium id, a map's path, or an environment.
+
+    An environment is an object with `reset()` and `step(action)`, or its class. Options that
+    `qlearnlab worlds --help` does not list go to `gymnasium.make`, or to that class.
+    """
     if isinstance(source, World):
         if options:
             raise InputError(f"{source!r} is already made, so it takes no options.")
         return source
-    if source not in WORLDS:
-        raise unknown("world", source, WORLDS)
-    return _make(source, maker_of(source), options)
+    if isinstance(source, str) and (name := _BY_GYMNASIUM_ID.get(source, source)) in WORLDS:
+        return _make(name, maker_of(name), options)
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_path(source)):
+        if "map" in options:
+            raise InputError(f"{source} is a map already, so it takes no map option.")
+        return _make("A map", maker_of("walker"), options | {"map": source})
+
+    own = checked(Options, {name: options.pop(name, None) for name in adapt.OWN_OPTIONS}, "option")
+    if isinstance(source, str):
+        return adapt.from_id(_known_id(source), own, options)
+    if isinstance(source, type) or inspect.isfunction(source):
+        return adapt.from_class(source, own, options)
+    for option in options:
+        raise unknown("option for an environment", option, adapt.OWN_OPTIONS)
+    return adapt.from_object(source, own)
 
 
 def rebuild(name: str, options: dict[str, Any]) -> World:
     """The world that a file or a visitor describes. This reads no file and runs no one's code."""
-    if name not in WORLDS:
+    if name not in WORLDS and not adapt.is_standard(name):
         raise unknown("world", name, WORLDS)
     return world(name, **harmless(options))
+
+
+def again(source: Any, options: dict[str, Any]) -> World:
+    """The user's own world, with the options that a run file remembers for it."""
+    if isinstance(source, World):
+        return source
+    if not isinstance(source, str | type) and not inspect.isfunction(source):
+        options = {name: value for name, value in options.items() if name in adapt.OWN_OPTIONS}
+    return world(source, **harmless(options))
 
 
 def harmless(options: dict[str, Any]) -> dict[str, Any]:
@@ -49,3 +80,17 @@ def _make(name: str, maker: Callable[..., World], options: dict[str, Any]) -> Wo
             f"{name} has no option {option!r}. It takes: {', '.join(takes) or 'none'}."
         )
     return maker(**options)
+
+
+def _is_path(text: str) -> bool:
+    if text in gymnasium.registry:
+        return False
+    return text.lower().endswith((".txt", ".csv", ".tsv", ".xlsx", ".map")) or os.path.isfile(text)  # noqa: PTH113
+
+
+def _known_id(text: str) -> str:
+    if text in gymnasium.registry or ":" in text:  # For module:Id, Gymnasium imports the module.
+        return text
+    if newer := adapt.newer_id(text):
+        raise InputError(f"Gymnasium has no {text}. Use {newer}.")
+    raise unknown("world", text, [*WORLDS, *gymnasium.registry])

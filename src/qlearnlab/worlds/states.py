@@ -5,7 +5,7 @@ import dataclasses
 import enum
 import json
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -92,9 +92,10 @@ class SeenStates(States):
 
     grows = True
 
-    def __init__(self) -> None:
-        self.listing: list[Hashable] = []
-        self.rows: dict[Any, int] = {}  # By plain form, and by any other spelling that hashes
+    def __init__(self, known: Iterable[Hashable] = ()) -> None:
+        self.listing = list(known)
+        # By plain form, and by any other spelling that hashes.
+        self.rows: dict[Any, int] = {state: row for row, state in enumerate(self.listing)}
 
     def __len__(self) -> int:
         return len(self.listing)
@@ -114,9 +115,23 @@ class SeenStates(States):
             self.rows[copy.deepcopy(state)] = row
         return row
 
+    def finder(self, learning: bool) -> Callable[[Any], int]:
+        """A quick function from a state to its row. Only a learning one adds states."""
+        rows = self.rows
+
+        def row_of(state: Any) -> int:
+            try:
+                return rows[state]
+            except (KeyError, TypeError):
+                pass
+            return self.add(state) if learning else rows.get(plain(state), len(self))
+
+        return row_of
+
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
-        self.listing = list(map(_tupled, json.loads(saved["listing"].tobytes())))
-        self.rows = {state: row for row, state in enumerate(self.listing)}
+        self.listing[:] = map(_tupled, json.loads(saved["listing"].tobytes()))
+        self.rows.clear()
+        self.rows.update(zip(self.listing, range(len(self.listing))))
         require(len(self.rows) == len(self.listing), "list of states")
 
 
@@ -158,7 +173,9 @@ def _attributes(state: Any) -> Any:
 def _is_value(state: Any) -> bool:
     """Whether it hashes by what it holds. An object that hashes by identity may be changed."""
     try:
-        return hash(state) == hash(copy.deepcopy(state))
+        return type(state).__hash__ is not object.__hash__ and hash(state) == hash(
+            copy.deepcopy(state)
+        )
     except TypeError:
         return False
 

@@ -102,6 +102,7 @@ class World(ABC):
     mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
     score_name = "reward"
     has_masks = False
+    shared = False  # Whether its simulations are all one object, and so must take turns by episode
 
     options: dict[str, Any]  # As plain JSON values
     portable = True  # Whether `name` and `options` make it again, without the user's own code

@@ -5,6 +5,15 @@ from typing import Any
 
 from qlearnlab.worlds.world import World
 
+STEPS_PER_STATE = 800
+FEWEST_STEPS, USUAL_STEPS, MOST_STEPS = 200_000, 1_000_000, 2_000_000
+
 
 def for_stepped(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
-    return {"steps": 500_000, "alpha": 1.0, "alpha_decay": "visits", "epsilon": 0.1}
+    steps = USUAL_STEPS if world.size is None else STEPS_PER_STATE * world.size
+    return {
+        "steps": min(MOST_STEPS, max(FEWEST_STEPS, steps)),
+        "alpha": 1.0,
+        "alpha_decay": "visits",
+        "epsilon": 0.1,
+    }

@@ -34,7 +34,7 @@ class Race:
     def show(self, console: Console, speed: float | None = None) -> None:
         """Animate at `speed` steps a second. Off a terminal, print the final frame."""
         speed = None if speed is None else Real(0.01, 1e6).check("speed", speed)
-        if not console.is_terminal or console.is_dumb_terminal:
+        if not console.is_terminal or console.is_dumb_terminal or self.run.world.shared:
             self.finish()
             console.print(self)
             return

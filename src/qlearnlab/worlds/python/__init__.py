@@ -1,0 +1,1 @@
+"""Worlds that people bring: Gymnasium environments, and plain classes with `reset` and `step`."""

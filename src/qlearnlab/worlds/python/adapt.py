@@ -1,0 +1,132 @@
+"""From a Gymnasium id, a class or an environment object to a world."""
+
+import functools
+import inspect
+import json
+from typing import Any
+
+import gymnasium
+from gymnasium.envs.registration import parse_env_id
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
+
+from qlearnlab.errors import InputError
+from qlearnlab.worlds.python.chance import OwnChance
+from qlearnlab.worlds.python.toy_text import as_table
+from qlearnlab.worlds.python.world import PythonWorld
+from qlearnlab.worlds.world import World
+
+OWN_OPTIONS = ("actions", "bins", "bounds", "masks")
+USUAL_MAX_STEPS = 1000
+_STANDARD = tuple(f"gymnasium.envs.{family}" for family in ("toy_text", "classic_control", "box2d"))
+
+
+def is_standard(env_id: str) -> bool:
+    """Whether the id is one of Gymnasium's own, so that making it runs no one else's code."""
+    spec = gymnasium.registry.get(env_id)
+    return spec is not None and str(spec.entry_point).startswith(_STANDARD)
+
+
+def newer_id(env_id: str) -> str | None:
+    """The latest version of an id that has been retired, or was given with no version."""
+    try:
+        wanted = parse_env_id(env_id)[:2]
+    except gymnasium.error.Error:
+        return None
+    same = [spec for spec in gymnasium.registry.values() if (spec.namespace, spec.name) == wanted]
+    return max(same, key=lambda spec: spec.version or 0).id if same else None
+
+
+def from_id(env_id: str, options: dict[str, Any], arguments: dict[str, Any]) -> World:
+    # The loop keeps the time limit, so that `max_steps` can raise it as well as lower it.
+    def make(**arguments: Any) -> Any:
+        unlimited: dict[str, Any] = {"max_episode_steps": -1, "disable_env_checker": True}
+        return gymnasium.make(env_id, **arguments | unlimited)
+
+    standard = is_standard(env_id)
+    try:
+        with OwnChance(0):
+            env = make(**arguments)
+    except Exception as error:
+        if standard or isinstance(error, gymnasium.error.Error | ModuleNotFoundError):
+            cause = str(error).split(" was raised from the environment creator")[0]
+            raise InputError(f"Cannot make {env_id}: {type(error).__name__}: {cause}") from error
+        raise
+    if standard and arguments.get("map_name", "") is None:  # FrozenLake drew a map: keep that one.
+        arguments = arguments | {"desc": [b"".join(row).decode() for row in env.unwrapped.desc]}
+
+    registered = gymnasium.spec(env_id.rpartition(":")[2]).max_episode_steps
+    limit = arguments.get("max_episode_steps") or registered
+    fresh_env = functools.partial(make, **arguments) if standard else None
+    world = _adapt(env_id, env, limit, options, fresh_env)
+    world.options |= _as_json(arguments)
+    world.portable = standard and _as_json(arguments).keys() == arguments.keys()
+    return world
+
+
+def from_class(cls: Any, options: dict[str, Any], arguments: dict[str, Any]) -> World:
+    try:
+        inspect.signature(cls).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"Cannot make {cls.__name__}: {error}.") from None
+    with OwnChance(0):  # A maze that is drawn at random is then the same in every process.
+        env = cls(**arguments)
+    world = from_object(env, options)
+    world.options |= _as_json(arguments)
+    return world
+
+
+def from_object(env: Any, options: dict[str, Any]) -> World:
+    if not all(callable(getattr(env, method, None)) for method in ("reset", "step")):
+        raise InputError(
+            f"{env!r:.80} is not a world. Give a built-in name, a Gymnasium id, a map's path, "
+            "or an object with reset() and step(action)."
+        )
+    if isinstance(env, gymnasium.vector.VectorEnv):
+        raise InputError("A vector environment is several worlds at once. Give one of them.")
+    inner = getattr(env, "unwrapped", env)
+    name = getattr(getattr(inner, "spec", None), "id", type(inner).__name__)
+    limits = [layer._max_episode_steps for layer in _layers(env) if isinstance(layer, TimeLimit)]
+    world = _adapt(name, env, min(limits, default=None), options, None)
+    world.portable = False
+    return world
+
+
+def _adapt(
+    name: str, env: Any, limit: int | None, options: dict[str, Any], fresh_env: Any
+) -> World:
+    max_steps = limit if isinstance(limit, int) and 0 < limit < 2**32 else USUAL_MAX_STEPS
+    if options.keys() <= {"masks"} and _is_untouched(env):
+        table = as_table(name, env.unwrapped, max_steps, options.get("masks", True))
+        if table is not None:
+            return table
+    return PythonWorld(name, env, max_steps, fresh_env, **options)
+
+
+def _is_untouched(env: Any) -> bool:
+    """Whether it acts just as Gymnasium wrote it: no other wrapper, and no method replaced."""
+    *wrappers, inner = layers = _layers(env)
+    methods = [getattr(layer, name) for layer in layers for name in ("reset", "step")]
+    return (
+        all(type(each) in (TimeLimit, OrderEnforcing, PassiveEnvChecker) for each in wrappers)
+        and all(inspect.ismethod(each) and _is_gymnasiums(each) for each in methods)
+        and getattr(inner, "render_mode", None) != "human"
+    )
+
+
+def _is_gymnasiums(method: Any) -> bool:
+    return method.__func__.__globals__["__name__"].startswith("gymnasium.")
+
+
+def _layers(env: Any) -> list[Any]:
+    return [env, *_layers(env.env)] if isinstance(env, gymnasium.Wrapper) else [env]
+
+
+def _as_json(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those arguments that a run file can hold."""
+    kept = {}
+    for name, value in arguments.items():
+        try:
+            kept[name] = json.loads(json.dumps(value, allow_nan=False))
+        except (TypeError, ValueError):
+            continue
+    return kept

@@ -1,0 +1,59 @@
+"""How many bins each continuous dimension gets, and over what range."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from qlearnlab.base.declared import Whole
+from qlearnlab.errors import InputError
+
+USUAL_CELLS = 4096
+FEWEST_BINS, MOST_BINS = 3, 64  # By default
+UNBOUNDED = 1e6  # Many environments write float32's largest number for "no limit".
+
+# Where the space's own bounds are far wider than what is ever seen.
+_CART_POLE = [[-2.4, 2.4], [-3.0, 3.0], [-0.21, 0.21], [-3.5, 3.5]]
+KNOWN_BOUNDS = {"CartPole-v0": _CART_POLE, "CartPole-v1": _CART_POLE}
+
+
+def choose_bins(given: Sequence[Any] | None, dimensions: int) -> list[int]:
+    if given is None:
+        return [
+            min(MOST_BINS, max(FEWEST_BINS, round(USUAL_CELLS ** (1 / dimensions))))
+        ] * dimensions
+    if len(given) not in (1, dimensions):
+        raise InputError(
+            f"bins has {len(given)} numbers, but the observation has {dimensions} dimensions. "
+            "Give one number, or one for each."
+        )
+    return [Whole(1, 10_000).check("bins", count) for count in given] * (dimensions // len(given))
+
+
+def check_bounds(given: Any, dimensions: int) -> list[list[float]]:
+    wanted = f"bounds must be a (low, high) pair for each of the {dimensions} dimensions"
+    try:
+        bounds = np.array(given, float)
+    except (TypeError, ValueError):
+        raise InputError(f"{wanted}, not {given!r:.80}.") from None
+    if bounds.shape not in ((2,), (dimensions, 2)):
+        raise InputError(f"{wanted}, not {given!r:.80}.")
+    if not np.isfinite(bounds).all() or (bounds[..., 0] >= bounds[..., 1]).any():
+        raise InputError(f"{wanted}, finite and with low below high, not {given!r:.80}.")
+    return np.broadcast_to(bounds, (dimensions, 2)).tolist()
+
+
+def choose_bounds(declared: np.ndarray, sample: Callable[[], np.ndarray]) -> list[list[float]]:
+    """The declared (low, high) pairs; where one is missing, a little past what random play sees."""
+    missing = np.abs(declared) >= UNBOUNDED
+    if missing.any():
+        seen = sample()
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        margin = np.where(high > low, (high - low) / 10, 1)
+        declared = np.where(missing, np.stack([low - margin, high + margin], axis=1), declared)
+    return [[float(f"{limit:.7g}") for limit in pair] for pair in declared]
+
+
+def inner_edges(bins: list[int], bounds: list[list[float]]) -> list[list[float]]:
+    """The outer bins reach to infinity, so no observation falls outside."""
+    return [np.linspace(*pair, count + 1)[1:-1].tolist() for count, pair in zip(bins, bounds)]  # type: ignore[call-overload]
