@@ -34,4 +34,16 @@ WORLDS = {
         "snake.presets:snake_repaired",
         "The classroom's Snake with only its state repaired.",
     ),
+    "walker": Entry("grids.walker:walker", "Up, right, down or left, across any map."),
+    "gridworld": Entry(
+        "grids.textbook:gridworld", "Sutton and Barto's 5x5 grid, which never ends."
+    ),
+    "cliff": Entry("grids.textbook:cliff", "The cliff walk, where SARSA takes the safer route."),
+    "windy": Entry("grids.textbook:windy", "A grid whose wind blows every move upward."),
+    "maze": Entry("grids.textbook:maze", "The maze where Dyna-Q's planning pays."),
+    "bias": Entry("grids.textbook:bias", "Bad bets that fool Q-learning, but not Double Q."),
+    "four-by-three": Entry("grids.textbook:four_by_three", "Russell and Norvig's slippery grid."),
+    "near-far": Entry(
+        "grids.textbook:near_far", "A small reward nearby or a large one far off: gamma decides."
+    ),
 }

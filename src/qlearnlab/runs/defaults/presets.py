@@ -15,4 +15,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "snake-lesson": _SNAKE_LESSON,
     "snake-repaired": _SNAKE_LESSON,
+    "cliff": {"episodes": 500, "alpha": 0.5, "gamma": 1.0, "epsilon": 0.1},
+    "windy": {"episodes": 500, "alpha": 0.5, "gamma": 1.0, "epsilon": 0.1, "max_steps": 10_000},
+    "maze": {"episodes": 50, "alpha": 0.1, "gamma": 0.95, "epsilon": 0.1, "max_steps": 10_000},
+    "bias": {"episodes": 300, "alpha": 0.1, "gamma": 1.0, "epsilon": 0.1},
 }

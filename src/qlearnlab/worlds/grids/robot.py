@@ -5,90 +5,123 @@ from typing import Any
 
 import numpy as np
 
+from qlearnlab.worlds.grids.cells import (
+    COLLISION,
+    CRASH_REWARD,
+    GOAL,
+    GOAL_REWARD,
+    HOLE,
+    Cells,
+    slips,
+    solvable,
+    step_limit,
+    step_reward,
+)
+from qlearnlab.worlds.grids.maps import Place, tiles_of
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.states import States, plain
 from qlearnlab.worlds.table import HEADINGS, Grid, TableWorld, Transitions
-from qlearnlab.worlds.world import GOES_ON
 
 # The layout and the lesson's rewards are from Kev's Robots' "Reinforcement Learning for Beginners".
 LESSON_MAP = ("S..#...", ".#...#.", ".......", "#..#...", ".....#.", ".#.....", "......G")
 
 ACTIONS = ("forward", "turn_left", "turn_right", "stop")
 BANDS = ("near", "near", "medium", "medium", "far")  # By the number of clear cells ahead
-STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
-GOAL, COLLISION = 1, 2
 
 
 def robot_lesson(rewards: Mapping[str, float] | None = None) -> TableWorld:
     usual = {"forward": 1, "turn": -0.1, "stop": -0.1, "goal": 50, "collision": -10}
-    return _robot("robot-lesson", LESSON_MAP, with_rewards(usual, rewards), 200)
+    options = {"rewards": with_rewards(usual, rewards)}
+    return _robot("robot-lesson", Cells(LESSON_MAP), 200, options)
 
 
-def robot(rewards: Mapping[str, float] | None = None) -> TableWorld:
-    usual = {"forward": -1, "turn": -1, "stop": -1, "goal": 50, "collision": -200}
-    return _robot("robot", LESSON_MAP, with_rewards(usual, rewards), 800)
+def robot(
+    map: Any = LESSON_MAP,
+    start: Place | None = None,
+    goal: Place | None = None,
+    slip: float = 0.0,
+    rewards: Mapping[str, float] | None = None,
+) -> TableWorld:
+    cells = Cells(tiles_of(map, start, goal))
+    limit = step_limit(len(HEADINGS) * len(cells))
+    usual = dict.fromkeys(("forward", "turn", "stop"), step_reward(limit))
+    usual |= {"goal": GOAL_REWARD, "collision": CRASH_REWARD, "hole": CRASH_REWARD}
+    options = {"map": list(cells.tiles), "slip": slip, "rewards": with_rewards(usual, rewards)}
+    return solvable(_robot("robot", cells, limit, options))
 
 
 class RobotStates(States):
-    """(row, column, heading, band) for every heading on every clear cell."""
+    """(row, column, heading, band) for every heading on every open cell."""
 
-    def __init__(self, clear: np.ndarray) -> None:
-        cells = np.argwhere(clear)
-        self.first_row = np.full(clear.shape, -1)
-        self.first_row[clear] = 4 * np.arange(len(cells))
-        self.places = np.repeat(cells, 4, axis=0)
-        self.headings = np.tile(np.arange(4), len(cells))
-
-        padded, reach = np.pad(clear, len(BANDS)), np.arange(1, len(BANDS))
-        ahead = [self.places + len(BANDS) + far * STEPS[self.headings] for far in reach]
-        self.clear_ahead = np.cumprod([padded[*cell.T] for cell in ahead], axis=0).sum(axis=0)
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+        self.clear_ahead = np.zeros(cells.blocked.shape, np.int8)  # [cell, heading]
+        for _ in BANDS[1:]:
+            onward = np.take_along_axis(self.clear_ahead, cells.neighbours, axis=0)
+            self.clear_ahead = (onward + 1) * ~cells.blocked
 
     def __len__(self) -> int:
-        return len(self.places)
+        return self.clear_ahead.size
 
     def state(self, row: int) -> tuple[Any, ...]:
-        return (
-            *self.places[row].tolist(),
-            HEADINGS[self.headings[row]],
-            BANDS[self.clear_ahead[row]],
-        )
+        cell, heading = divmod(row, 4)
+        return (*self.cells.state(cell), HEADINGS[heading], BANDS[self.clear_ahead[cell, heading]])
 
     def row(self, state: Any) -> int:
         try:
-            row = int(self.first_row[state[0], state[1]]) + HEADINGS.index(state[2])
-        except (IndexError, TypeError, ValueError):
+            row = 4 * self.cells.row(state[:2]) + HEADINGS.index(state[2])
+        except (LookupError, TypeError, ValueError):
             raise KeyError(state) from None
         if self.state(row) != plain(state):
             raise KeyError(state)
         return row
 
 
-def _robot(name: str, tiles: tuple[str, ...], pay: dict[str, float], limit: int) -> TableWorld:
-    marks = np.array([list(row) for row in tiles])
-    states = RobotStates(marks != "#")
-    here, heading = np.arange(len(states)), states.headings
-
-    blocked = states.clear_ahead == 0
-    target = states.places + STEPS[heading] * ~blocked[:, None]
-    arrives = marks[*target.T] == "G"
-    forward = states.first_row[*target.T] + heading
-    left, right = (here - heading + (heading + turn) % 4 for turn in (-1, 1))
-
-    next_state = np.stack([forward, left, right, here], axis=1)[..., None]
-    reward = np.empty(next_state.shape)
-    reward[..., 0] = pay["forward"], pay["turn"], pay["turn"], pay["stop"]
-    ending = np.full(next_state.shape, GOES_ON, np.int8)
-    reward[arrives, 0], ending[arrives, 0] = pay["goal"], GOAL
-    reward[blocked, 0], ending[blocked, 0] = pay["collision"], COLLISION
-
-    start = (marks[*states.places.T] == "S") & (heading == HEADINGS.index("east"))
+def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> TableWorld:
+    headings = np.tile(np.arange(4), len(cells))
     return TableWorld(
         name,
-        Transitions(np.ones(next_state.shape), next_state, reward, ending, start / start.sum()),
-        states,
+        _transitions(cells, options["rewards"], options.get("slip", 0.0)),
+        RobotStates(cells),
         ACTIONS,
-        {GOAL: "goal", COLLISION: "collision"},
+        cells.endings() | {COLLISION: "collision"},
         limit,
-        {"rewards": pay},
-        Grid(tiles, states.places, heading),
+        options,
+        Grid(cells.tiles, np.repeat(cells.places, 4, axis=0), headings),
+    )
+
+
+def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transitions:
+    turns, chances = slips(slip)
+    shape = (len(cells), 4, len(ACTIONS), len(turns))  # [cell, heading, action, outcome]
+    here = np.arange(4 * len(cells), dtype=np.int32).reshape(-1, 4)
+
+    # Turning and stopping never slip.
+    next_state, ending = np.empty(shape, np.int32), np.zeros(shape, np.int8)
+    for action, turn in ((1, -1), (2, 1), (3, 0)):
+        next_state[:, :, action] = np.roll(here, -turn, axis=1)[..., None]
+    reward = np.empty(shape)
+    reward[:] = np.array([pay["forward"], pay["turn"], pay["turn"], pay["stop"]])[:, None]
+
+    # A slip keeps the heading, and only scrapes a wall. Driving into one is a collision.
+    heading = np.arange(4, dtype=np.int32)[:, None]
+    target = cells.neighbours[:, (heading + turns) % 4]
+    collides = cells.blocked[..., None] & (turns == 0)
+    next_state[:, :, 0] = 4 * target + heading
+    ending[:, :, 0] = np.where(collides, COLLISION, cells.ending[target])
+    for code, name in ((GOAL, "goal"), (COLLISION, "collision"), (HOLE, "hole")):
+        reward[ending == code] = pay.get(name, 0)
+
+    over = cells.ending > 0  # Nothing happens after the end.
+    next_state[over], reward[over] = here[over, :, None, None], 0
+    ending[over] = cells.ending[over, None, None, None]
+
+    start = np.outer(cells.marks == "S", np.equal(HEADINGS, "east"))
+    by_state = (here.size, *shape[2:])
+    return Transitions(
+        probability=np.tile(chances, (*by_state[:2], 1)),
+        next_state=next_state.reshape(by_state),
+        reward=reward.reshape(by_state),
+        ending=ending.reshape(by_state),
+        start=start.ravel() / start.sum(),
     )
