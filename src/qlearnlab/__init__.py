@@ -11,6 +11,9 @@ from qlearnlab.worlds.catalog import WORLDS as _WORLDS
 if TYPE_CHECKING:
     from qlearnlab.analysis.diagnosis.findings import diagnose
     from qlearnlab.analysis.exact.solution import solve
+    from qlearnlab.analysis.sweeps.folder import load_sweep
+    from qlearnlab.analysis.sweeps.results import Sweep
+    from qlearnlab.analysis.sweeps.running import sweep
     from qlearnlab.learning.settings import Settings
     from qlearnlab.runs.archive import load
     from qlearnlab.runs.run import Run, train
@@ -23,10 +26,13 @@ __version__ = "0.1.0"
 _HOMES = {
     "Run": "runs.run",
     "Settings": "learning.settings",
+    "Sweep": "analysis.sweeps.results",
     "World": "worlds.world",
     "diagnose": "analysis.diagnosis.findings",
     "load": "runs.archive",
+    "load_sweep": "analysis.sweeps.folder",
     "solve": "analysis.exact.solution",
+    "sweep": "analysis.sweeps.running",
     "train": "runs.run",
     "world": "worlds.sources",
 }
@@ -34,10 +40,13 @@ __all__ = [
     "InputError",
     "Run",
     "Settings",
+    "Sweep",
     "World",
     "diagnose",
     "load",
+    "load_sweep",
     "solve",
+    "sweep",
     "train",
     "world",
 ]

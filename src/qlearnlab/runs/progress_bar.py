@@ -1,4 +1,4 @@
-"""The bar that training shows on stderr."""
+"""The bar that training and sweeps show on stderr."""
 
 import contextlib
 import time
@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterator
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from qlearnlab.learning.history import History
-
 REDRAW_SECONDS = 0.1
 
 
 @contextlib.contextmanager
-def progress_bar(name: str) -> Iterator[Callable[[float, History, str], None]]:
-    """Yields a function that takes the share done, the history and what a score is called."""
+def progress_bar(title: str) -> Iterator[Callable[[float, Callable[[], str]], None]]:
+    """Yields a function that takes the share done, and a way to word the status if it is due."""
     bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(bar_width=24),
@@ -25,14 +23,12 @@ def progress_bar(name: str) -> Iterator[Callable[[float, History, str], None]]:
         auto_refresh=False,
         redirect_stdout=False,
     )
-    task, drawn = bar.add_task(f"Training {name}", total=1, status=""), 0.0
+    task, drawn = bar.add_task(title, total=1, status=""), 0.0
 
-    def show(share_done: float, history: History, score_name: str) -> None:
+    def show(share_done: float, status: Callable[[], str]) -> None:
         nonlocal drawn
         if share_done == 1 or time.monotonic() > drawn + REDRAW_SECONDS:
-            lately = f", {score_name} {history.scores[-100:].mean():.3g}" if len(history) else ""
-            status = f"{len(history):,} episodes{lately}"
-            bar.update(task, completed=share_done, status=status, refresh=True)
+            bar.update(task, completed=share_done, status=status(), refresh=True)
             drawn = time.monotonic()
 
     with bar:

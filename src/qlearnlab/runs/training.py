@@ -68,7 +68,13 @@ def _reporter(run: "Run", progress: Progress) -> Iterator[Callable[["Run"], Any]
     elif progress or (progress is None and sys.stderr and sys.stderr.isatty()):
         from qlearnlab.runs.progress_bar import progress_bar
 
-        with progress_bar(run.world.name) as show:
-            yield lambda run: show(run.share_done, run.history, run.world.score_name)
+        with progress_bar(f"Training {run.world.name}") as show:
+            yield lambda run: show(run.share_done, lambda: _status(run))
     else:
         yield lambda run: None
+
+
+def _status(run: "Run") -> str:
+    scores = run.history.scores[-100:]
+    lately = f", {run.world.score_name} {scores.mean():.3g}" if len(scores) else ""
+    return f"{run.episodes:,} episodes{lately}"

@@ -1,0 +1,63 @@
+"""Runs on a Dask cluster. Worlds go out and results come back over its connections alone."""
+
+import contextlib
+import itertools
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from qlearnlab.analysis.sweeps.trial import Outcome, in_words
+from qlearnlab.analysis.sweeps.workers import Batch, Report, Reports, work
+from qlearnlab.errors import InputError
+
+CONNECT_SECONDS = 10
+log = logging.getLogger("qlearnlab.sweeps")
+
+
+@contextlib.contextmanager
+def connected(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A scheduler needs Dask: pip install 'qlearnlab[cluster]'.") from None
+    if not isinstance(address, str) or not address.strip():  # Dask would start a cluster instead.
+        raise InputError("scheduler must be an address, such as tcp://127.0.0.1:8786.")
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        if not threads_of(client):
+            log.warning("The scheduler has no workers yet. Start one: dask worker %s", address)
+        yield client
+
+
+def threads_of(client: Any) -> int:
+    return sum(client.nthreads().values())
+
+
+def on_cluster(batches: Iterator[Batch], client: Any) -> Reports:
+    """Dask hands the batches of a worker that dies to another."""
+    from distributed import as_completed
+
+    sent: dict[Any, Batch] = {}
+    arrivals = as_completed(loop=client.loop)
+
+    def top_up() -> None:
+        for batch in itertools.islice(batches, max(0, 3 * threads_of(client) + 1 - len(sent))):
+            future = client.submit(work, batch, pure=False)
+            sent[future] = batch
+            arrivals.add(future)
+
+    top_up()
+    for future in arrivals:
+        yield _report(future, sent.pop(future))
+        top_up()
+
+
+def _report(future: Any, batch: Batch) -> Report:
+    if future.status != "error":
+        return future.result()
+    # It killed one worker after another, or needs a package that they lack.
+    error = in_words(future.exception())
+    return Report([Outcome(batch.configuration, seed, error=error) for seed in batch.seeds], 0)

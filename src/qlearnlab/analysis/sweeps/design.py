@@ -1,0 +1,60 @@
+"""What a sweep asks: plain data, which a folder can store and give back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from qlearnlab.base.declared import Choice, Whole
+
+RECENT_EPISODES = 100
+MOST_SEEDS, MOST_CONFIGURATIONS, MOST_RUNS = 10_000, 10_000, 1_000_000
+
+# What is measured of every run, and what to call it. `{}` is the world's name for its score.
+MEASURES = {
+    "greedy_score": "greedy {}",
+    "greedy_reward": "greedy reward",
+    "greedy_length": "greedy steps an episode",
+    "exploring_score": "{} while exploring",
+    "exploring_reward": "reward while exploring",
+    "training_score": "{} over all of training",
+    "training_reward": "reward over all of training",
+}
+COUNTS = ("episodes_trained", "steps_trained")
+MEASURE, SEED_COUNT = Choice(MEASURES), Whole(1, MOST_SEEDS)
+
+
+@dataclass(frozen=True)
+class Design:
+    world: str  # As a command names it
+    score_name: str
+    fixed: dict[str, Any]  # The settings and options that were given for every run
+    configurations: list[dict[str, Any]]  # Each has every axis, with None where it does not apply
+    seeds: list[int]
+    measure: str  # Chooses the winner
+    evaluation_episodes: int
+
+    @property
+    def fresh_seeds(self) -> list[int]:
+        """Those on which the winner is run again. A configuration with no rival wins nothing."""
+        first = max(self.seeds) + 1
+        return list(range(first, first + len(self.seeds))) if len(self.configurations) > 1 else []
+
+
+def label(configuration: Mapping[str, Any]) -> str:
+    """A configuration in a few words, such as `alpha=0.1, sensors=danger+food`."""
+    given = {name: value for name, value in configuration.items() if value is not None}
+    return ", ".join(f"{name}={spelled(value)}" for name, value in given.items()) or "defaults"
+
+
+def spelled(value: Any) -> str:
+    """One value of an axis, with no comma in it."""
+    match value:
+        case None:
+            return "default"
+        case float():
+            return f"{value:.12g}"
+        case dict():
+            return " ".join(f"{name}:{spelled(each)}" for name, each in value.items()) or "default"
+        case list():
+            return "+".join(map(spelled, value))
+    return str(value)

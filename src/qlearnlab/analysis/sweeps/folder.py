@@ -1,0 +1,183 @@
+"""A sweep's folder: `sweep.json` says what was asked, and `runs.jsonl` gains a line for each run.
+
+Lines are only ever added, so a kill can tear none but the last, and that run is done again.
+Neither file holds code.
+"""
+
+import base64
+import contextlib
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from qlearnlab.analysis.sweeps.curves import BLOCK
+from qlearnlab.analysis.sweeps.design import (
+    COUNTS,
+    MEASURE,
+    MEASURES,
+    MOST_CONFIGURATIONS,
+    MOST_RUNS,
+    SEED_COUNT,
+    Design,
+)
+from qlearnlab.analysis.sweeps.identity import first_difference, identity
+from qlearnlab.analysis.sweeps.plan import Setup
+from qlearnlab.analysis.sweeps.results import Sweep
+from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
+from qlearnlab.base.declared import Real, Whole
+from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.errors import InputError
+from qlearnlab.learning.settings import SEED
+from qlearnlab.runs.evaluation import EPISODES
+
+FORMAT, VERSION = "qlearnlab sweep", 1
+HEADER, RUNS, LOCK = "sweep.json", "runs.jsonl", ".lock"
+LONGEST_LINE, LARGEST_HEADER = 2**16, 2**26
+_KINDS = dict.fromkeys(MEASURES, Real(-1e120, 1e120)) | dict.fromkeys(COUNTS, Whole(0, 2**62))
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+
+
+def load_sweep(path: PathLike) -> Sweep:
+    """Open the folder that a sweep was given as `out`. It may be unfinished, or still running."""
+    folder = Path(path).expanduser()
+    with _naming_failures(folder, "read"):
+        if not (folder / HEADER).is_file():
+            raise InputError(f"{path} is not a sweep's folder: it has no {HEADER}.")
+        sweep = _read_header(folder)[0]
+        if (folder / RUNS).is_file():
+            with (folder / RUNS).open("rb") as file:
+                sweep.add(_read_runs(file, sweep.design))
+    return sweep
+
+
+@contextlib.contextmanager
+def opened(
+    path: PathLike | None, sweep: Sweep, setups: list[Setup]
+) -> Iterator[Callable[[list[Outcome]], None]]:
+    """Give the sweep the runs that are stored, and yield a function that stores more."""
+    if path is None:
+        yield lambda outcomes: None
+        return
+    folder = Path(path).expanduser()
+    with contextlib.ExitStack() as stack:
+        with _naming_failures(folder, "write to"):
+            _claim(folder, stack)
+            _agree(folder, sweep.design, [identity(*each[:2]) for each in setups])
+            file = stack.enter_context((folder / RUNS).open("a+b"))
+            file.seek(0)
+            # A failure may have been the computer's, so failed runs get another try.
+            sweep.add([each for each in _read_runs(file, sweep.design) if not each.error])
+            file.truncate(file.tell())
+
+        def store(outcomes: list[Outcome]) -> None:
+            with _naming_failures(folder, "write to"):
+                file.write(b"".join(map(_line, outcomes)))
+                file.flush()
+
+        yield store
+
+
+def _claim(folder: Path, stack: contextlib.ExitStack) -> None:
+    """The system lets go of the lock when its process ends, however that happens."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / HEADER).exists() and any(each.name[0] != "." for each in folder.iterdir()):
+        raise InputError(f"{folder} holds other files. Give the sweep a new or empty folder.")
+    try:
+        stack.enter_context(FileLock(folder / LOCK, blocking=False))
+    except Timeout:
+        raise InputError(f"Another sweep is writing to {folder} just now.") from None
+
+
+def _agree(folder: Path, design: Design, identities: list[dict[str, Any]]) -> None:
+    if not (folder / HEADER).exists():
+        header = {"format": FORMAT, "version": VERSION, **vars(design), "setups": identities}
+        with atomic_write(folder / HEADER) as file:
+            file.write(json.dumps(header, indent=1).encode())
+    stored, stored_identities = _read_header(folder)
+    if difference := first_difference(stored.design, design, stored_identities, identities):
+        raise InputError(
+            f"{folder} holds another sweep: {difference}. "
+            "Repeat its command to resume it, or give a new folder."
+        )
+
+
+def _read_header(folder: Path) -> tuple[Sweep, list[dict[str, Any]]]:
+    with (folder / HEADER).open("rb") as file:
+        text = file.read(LARGEST_HEADER)
+    try:
+        header = json.loads(text, parse_constant=int)  # NaN and Infinity are then refused.
+        if (header["format"], header["version"]) != (FORMAT, VERSION):
+            raise ValueError(f"this qlearnlab reads only version {VERSION} of the format")
+        return Sweep(_design(header)), [dict(each) for each in header["setups"]]
+    except _DAMAGE as error:
+        raise InputError(f"{folder / HEADER} is damaged, or not a sweep's ({error}).") from error
+
+
+def _design(header: dict[str, Any]) -> Design:
+    configurations = [dict(each) for each in header["configurations"]]
+    seeds = [SEED.check("seed", each) for each in header["seeds"]]
+    Whole(1, MOST_CONFIGURATIONS).check("The number of configurations", len(configurations))
+    Whole(1, MOST_RUNS).check("The number of runs", len(configurations) * len(seeds))
+    if SEED_COUNT.check("The number of seeds", len(seeds)) > len(set(seeds)):
+        raise ValueError("a seed is listed twice")
+    if any(each.keys() != configurations[0].keys() for each in configurations):
+        raise ValueError("its configurations have different names")
+    return Design(
+        world=str(header["world"]),
+        score_name=str(header["score_name"]),
+        fixed=dict(header["fixed"]),
+        configurations=configurations,
+        seeds=seeds,
+        measure=MEASURE.check("measure", header["measure"]),
+        evaluation_episodes=EPISODES.check("evaluation_episodes", header["evaluation_episodes"]),
+    )
+
+
+def _line(outcome: Outcome) -> bytes:
+    record = {"configuration": outcome.configuration, "seed": outcome.seed}
+    blocks = base64.b64encode(outcome.blocks).decode()
+    rest = dict(zip(FIGURES, outcome.figures), error=outcome.error, blocks=blocks)
+    return json.dumps(record | rest).encode() + b"\n"
+
+
+def _read_runs(file: BinaryIO, design: Design) -> Iterator[Outcome]:
+    """Leaves the file at the end of its last whole line."""
+    place, seeds = Whole(0, len(design.configurations) - 1), {*design.seeds, *design.fresh_seeds}
+    for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), 1):
+        if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
+            file.seek(-len(line), 1)
+            return
+        try:
+            if line.strip():
+                yield _outcome(json.loads(line), place, seeds)
+        except _DAMAGE as error:
+            raise InputError(
+                f"Line {number:,} of {file.name} is damaged ({error}). "
+                "Delete that line, and the sweep's command will do its run again."
+            ) from error
+
+
+def _outcome(record: dict[str, Any], place: Whole, seeds: set[int]) -> Outcome:
+    if record["seed"] not in seeds:
+        raise ValueError("its seed is not one of the sweep's")
+    figures = (record[n] if record[n] is None else _KINDS[n].check(n, record[n]) for n in FIGURES)
+    blocks = base64.b64decode(record["blocks"], validate=True)
+    sums = np.frombuffer(blocks, BLOCK)
+    if not (np.isfinite(sums).all() and ((sums[:, :2] >= 1) & (sums[:, :2] < 2**50)).all()):
+        raise ValueError("its learning curve is impossible")
+    error = None if record["error"] is None else str(record["error"])
+    configuration = place.check("configuration", record["configuration"])
+    return Outcome(configuration, int(record["seed"]), tuple(figures), blocks, error)
+
+
+@contextlib.contextmanager
+def _naming_failures(folder: Path, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot {verb} {folder}: {error.strerror or error}.") from error

@@ -1,0 +1,172 @@
+"""From what was asked for to the runs to do. Everything is checked here, before any of them."""
+
+import itertools
+import math
+import numbers
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qlearnlab.analysis.sweeps.design import (
+    COUNTS,
+    MEASURE,
+    MEASURES,
+    MOST_CONFIGURATIONS,
+    MOST_RUNS,
+    SEED_COUNT,
+    Design,
+    label,
+)
+from qlearnlab.base.declared import Whole, checked, declarations
+from qlearnlab.errors import InputError, unknown
+from qlearnlab.learning.settings import NEEDS, SEED, Settings, check_given
+from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.evaluation import EPISODES
+from qlearnlab.worlds import sources
+from qlearnlab.worlds.catalog import WORLDS
+from qlearnlab.worlds.options import Options
+from qlearnlab.worlds.world import World
+
+Grid = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]
+_FIRST_SEED = Whole(0, SEED.high // 2)  # Leaves room for fresh ones
+
+
+class Setup(NamedTuple):
+    """All that the runs of one configuration need, but for their seeds."""
+
+    world: World
+    settings: Settings
+    evaluation_episodes: int
+
+
+def plan(
+    source: Any, grid: Grid, seeds: Any, measure: str, games: int, fixed: dict[str, Any]
+) -> tuple[Design, list[Setup]]:
+    seeds, games = _seeds(seeds, fixed.get("seed")), EPISODES.check("evaluation_episodes", games)
+    fixed = _checked({name: value for name, value in fixed.items() if name != "seed"})
+    configurations = _without_idle_settings(_configurations(grid, fixed, len(seeds)))
+    axes = [name for name in configurations[0] if name not in fixed]
+    if isinstance(source, World) or (isinstance(source, str) and source in WORLDS):
+        known = declarations(Settings) | declarations(Options)
+        for name in configurations[0].keys() - known.keys():
+            raise unknown("setting or option", name, known)
+
+    worlds: dict[str, World] = {}
+    setups = [Setup(*_set_up(source, each, worlds), games) for each in configurations]
+    design = Design(
+        world=_name_of(source, setups[0].world),
+        score_name=setups[0].world.score_name,
+        fixed=as_data(fixed),
+        configurations=[{name: as_data(each[name]) for name in axes} for each in configurations],
+        seeds=seeds,
+        measure=MEASURE.check("measure", measure),
+        evaluation_episodes=games,
+    )
+    return design, setups
+
+
+def as_data(value: Any) -> Any:
+    """A value as JSON can hold it. The user's functions and classes go by their names."""
+    match value:
+        case np.ndarray() | np.generic():
+            return as_data(value.tolist())
+        case None | int() | str():
+            return value
+        case float():
+            return value if math.isfinite(value) else str(value)
+        case os.PathLike():
+            return os.fspath(value)
+        case Mapping():
+            return {str(name): as_data(each) for name, each in value.items()}
+        case Set():
+            return sorted(map(as_data, value), key=str)
+        case list() | tuple():
+            return [as_data(each) for each in value]
+    if type(value).__repr__ is object.__repr__:  # That would hold an address.
+        return type(value).__name__
+    return getattr(value, "__name__", None) or repr(value)
+
+
+def _seeds(seeds: Any, first: Any) -> list[int]:
+    if isinstance(seeds, str | numbers.Number) or not isinstance(seeds, Iterable):
+        first = _FIRST_SEED.check("seed", first or 0)
+        return list(range(first, first + SEED_COUNT.check("seeds", seeds)))
+    if first is not None:
+        raise InputError("Give a list of seeds or a first seed, not both.")
+    listed = [_FIRST_SEED.check("seed", each) for each in _at_most(seeds, SEED_COUNT.high)]
+    SEED_COUNT.check("The number of seeds", len(listed))
+    if len(set(listed)) < len(listed):
+        raise InputError("The same seed is listed twice. It would only repeat its run.")
+    return listed
+
+
+def _configurations(grid: Grid, fixed: dict[str, Any], seeds: int) -> list[dict[str, Any]]:
+    """Each holds every name: None for an axis that it leaves out."""
+    if isinstance(grid, Mapping):
+        axes = [_axis(name, values) for name, values in grid.items()]
+        grid = [dict(zip(grid, each)) for each in _at_most(itertools.product(*axes))]
+    if not isinstance(grid, Sequence) or {isinstance(each, Mapping) for each in grid} != {True}:
+        raise InputError("A grid gives values by name, such as {'epsilon': [0.01, 0.1]}.")
+    if len(grid) > MOST_CONFIGURATIONS or len(grid) * seeds > MOST_RUNS:
+        raise InputError(
+            f"A sweep takes at most {MOST_CONFIGURATIONS:,} configurations and {MOST_RUNS:,} runs."
+        )
+    names = dict.fromkeys(itertools.chain(*grid))
+    for name in names.keys() & fixed.keys():
+        raise InputError(f"{name} is both swept and fixed. Give it once.")
+    for name in names.keys() & {"seed", "seeds", "configuration", "error", *MEASURES, *COUNTS}:
+        raise InputError(f"{name} cannot be swept. Every configuration gets the same seeds.")
+    configurations = [names | _checked(each) for each in grid]
+    [(commonest, count)] = Counter(label(as_data(each)) for each in configurations).most_common(1)
+    if count > 1:
+        raise InputError(f"The grid holds {commonest} twice.")
+    return [each | fixed for each in configurations]
+
+
+def _axis(name: str, values: Any) -> list[Any]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"The grid needs a list of values for {name}, such as [{values!r:.60}].")
+    listed = _at_most(sorted(values, key=str) if isinstance(values, Set) else values)
+    if not listed:
+        raise InputError(f"The grid has no values for {name}.")
+    return listed
+
+
+def _at_most(values: Iterable[Any], limit: int = MOST_CONFIGURATIONS) -> list[Any]:
+    """One more than the limit is enough to refuse them."""
+    return list(itertools.islice(values, limit + 1))
+
+
+def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
+    result = {name: value for name, value in values.items() if value is not None}
+    for cls in (Settings, Options):
+        result |= checked(cls, {n: v for n, v in result.items() if n in declarations(cls)}, "")
+    return result
+
+
+def _without_idle_settings(configurations: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Beside other algorithms, `planning_steps` is for dyna-q alone, and the others run once."""
+    for name, (other, needed) in NEEDS.items():
+        if name in configurations[0] and any(each.get(other) == needed for each in configurations):
+            for each in configurations:
+                if (each[other] or getattr(Settings, other)) != needed:
+                    each[name] = None
+    return list({label(as_data(each)): each for each in configurations}.values())
+
+
+def _set_up(
+    source: Any, values: dict[str, Any], worlds: dict[str, World]
+) -> tuple[World, Settings]:
+    declared, given = declarations(Settings), {n: v for n, v in values.items() if v is not None}
+    options = {name: value for name, value in given.items() if name not in declared}
+    if (key := label(as_data(options))) not in worlds:
+        worlds[key] = sources.world(source, **options)
+    settings = check_given({name: value for name, value in given.items() if name in declared})
+    return worlds[key], settings_for(worlds[key], settings)
+
+
+def _name_of(source: Any, world: World) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else world.name

@@ -1,0 +1,188 @@
+"""A sweep's results, and what can be concluded from them."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qlearnlab.analysis import statistics
+from qlearnlab.analysis.statistics import FALSE_ALARMS, Estimate
+from qlearnlab.analysis.sweeps.curves import Curve, curve
+from qlearnlab.analysis.sweeps.design import MEASURE, MEASURES, Design, label
+from qlearnlab.analysis.sweeps.plan import as_data
+from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
+from qlearnlab.analysis.sweeps.verdict import Comparison, Winner, verdict
+from qlearnlab.base.declared import Choice, Whole
+from qlearnlab.errors import unknown
+
+Which = int | str | Mapping[str, Any]  # A configuration's place, its label, or its values
+
+
+class Sweep:
+    """Make one with `ql.sweep` or `ql.load_sweep`.
+
+    Where a method takes a `measure`, it is by default the one that the sweep was given.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.world, self.seeds, self.measure = design.world, design.seeds, design.measure
+        self.configurations = design.configurations
+        self.labels = [label(each) for each in self.configurations]
+        self.outcomes: dict[tuple[int, int], Outcome] = {}  # By configuration and seed
+        self.total = len(self.labels) * len(self.seeds) + len(design.fresh_seeds)
+
+    def add(self, outcomes: Iterable[Outcome]) -> None:
+        self.outcomes |= {(each.configuration, each.seed): each for each in outcomes}
+        vars(self).pop("rows", None)
+
+    @property
+    def done(self) -> int:
+        """How many runs of the `total` have ended. Both count the winner's second turn."""
+        return min(len(self.outcomes), self.total)
+
+    @property
+    def grid(self) -> dict[str, list[Any]]:
+        """The values that each swept name takes."""
+        return {
+            name: list({repr(each[name]): each[name] for each in self.configurations}.values())
+            for name in self.configurations[0]
+        }
+
+    @cached_property
+    def rows(self) -> list[dict[str, Any]]:
+        """One plain dict for each run: its configuration, seed, measures, and any error."""
+        places = range(len(self.labels))
+        return [self._row(each) for place in places for each in self._runs(place, self.seeds)]
+
+    @property
+    def failures(self) -> list[dict[str, Any]]:
+        """The rows of the runs that raised an error, on fresh seeds too."""
+        return [self._row(each) for _, each in sorted(self.outcomes.items()) if each.error]
+
+    def title(self, measure: str | None = None) -> str:
+        """What a measure is called in this world, such as `greedy food`."""
+        return MEASURES[self._measure(measure)].format(self.design.score_name)
+
+    def values(self, which: Which, measure: str | None = None) -> np.ndarray:
+        """One configuration's measure on each of `seeds`; NaN where a run gave none."""
+        return self._values(self._place(which), self.seeds, self._measure(measure))
+
+    def summary(self, measure: str | None = None) -> list[Estimate | None]:
+        """For each configuration, the mean over its seeds; None if no run gave a value."""
+        measure = self._measure(measure)
+        return [self._estimate(place, self.seeds, measure) for place in range(len(self.labels))]
+
+    def ranking(self, measure: str | None = None) -> list[int]:
+        """The places of the configurations that have a value, highest mean first."""
+        values = (self.values(place, measure) for place in range(len(self.labels)))
+        means = {place: np.nanmean(v) for place, v in enumerate(values) if not np.isnan(v).all()}
+        return sorted(means, key=lambda place: -means[place])
+
+    def compare(self, first: Which, second: Which, measure: str | None = None) -> Comparison:
+        """`first` less `second`, seed by seed, allowing for every pair in the sweep."""
+        names = self.labels[self._place(first)], self.labels[self._place(second)]
+        gaps = statistics.differences(self.values(first, measure), self.values(second, measure))
+        p_value = statistics.p_value(gaps, among=len(self.labels))
+        difference = statistics.estimate(gaps) if len(gaps) else None
+        return Comparison(*names, difference, p_value, clear=p_value < FALSE_ALARMS)
+
+    def comparisons(self, measure: str | None = None) -> list[Comparison]:
+        """The leader against each of the others, nearest first."""
+        ranking = self.ranking(measure)
+        return [self.compare(ranking[0], other, measure) for other in ranking[1:]]
+
+    def winner(self, measure: str | None = None) -> Winner | None:
+        """The configuration with the highest mean, and how it did on seeds that did not pick it."""
+        measure = self._measure(measure)
+        for place in self.ranking(measure):
+            if first := self._estimate(place, self.seeds, measure):
+                fresh = self._estimate(place, self.design.fresh_seeds, measure)
+                return Winner(self.labels[place], self.configurations[place], first, fresh)
+        return None
+
+    def verdict(self, measure: str | None = None) -> str:
+        """What the sweep shows, in one sentence."""
+        finding = self.winner(measure), self.comparisons(measure), self.title(measure)
+        return verdict(*finding, failed=len(self.failures), unfinished=self.total - self.done)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The design, the rows and the conclusions, as JSON can hold them."""
+        estimates = {measure: self.summary(measure) for measure in MEASURES}
+        summary = [
+            {"configuration": name, **self.configurations[place]}
+            | {measure: _as_dict(each[place]) for measure, each in estimates.items()}
+            for place, name in enumerate(self.labels)
+        ]
+        return vars(self.design) | {
+            "summary": summary,
+            "comparisons": [_as_dict(each) for each in self.comparisons()],
+            "winner": _as_dict(self.winner()),
+            "verdict": self.verdict(),
+            "failures": self.failures,
+            "rows": self.rows,
+        }
+
+    def curves(
+        self, by: str = "episodes", of: str = "score", window: int | None = None
+    ) -> list[Curve]:
+        """Each configuration's `curve`."""
+        return [self.curve(place, by, of, window) for place in range(len(self.labels))]
+
+    def curve(
+        self, which: Which, by: str = "episodes", of: str = "score", window: int | None = None
+    ) -> Curve:
+        """The score, reward or length while exploring, against episodes or steps.
+
+        `window=100` gives means per 100. A window is widened if it would give over 100 points.
+        """
+        place, by = self._place(which), Choice(("episodes", "steps")).check("axis", by)
+        of = Choice(("score", "reward", "length")).check("curve", of)
+        window = None if window is None else Whole(1, 10**15).check("window", window)
+        runs = [each.blocks for each in self._runs(place, self.seeds)]
+        return curve(self.labels[place], runs, by, of, window)
+
+    def _runs(self, place: int, seeds: list[int]) -> list[Outcome]:
+        return [self.outcomes[place, seed] for seed in seeds if (place, seed) in self.outcomes]
+
+    def _row(self, outcome: Outcome) -> dict[str, Any]:
+        return {
+            "configuration": self.labels[outcome.configuration],
+            **self.configurations[outcome.configuration],
+            "seed": outcome.seed,
+            **dict(zip(FIGURES, outcome.figures)),
+            "error": outcome.error,
+        }
+
+    def _values(self, place: int, seeds: list[int], measure: str) -> np.ndarray:
+        column, runs = FIGURES.index(measure), (self.outcomes.get((place, s)) for s in seeds)
+        return np.array([run and run.figures[column] for run in runs], float)
+
+    def _estimate(self, place: int, seeds: list[int], measure: str) -> Estimate | None:
+        values = self._values(place, seeds, measure)
+        values = values[~np.isnan(values)]
+        shares = self.design.score_name == "goals" and measure.endswith("score")
+        return statistics.estimate(values, shares) if len(values) else None
+
+    def _measure(self, measure: str | None) -> str:
+        return MEASURE.check("measure", measure or self.measure)
+
+    def _place(self, which: Which) -> int:
+        if isinstance(which, Mapping):
+            which = label(dict.fromkeys(self.configurations[0]) | as_data(which))
+        if not isinstance(which, str):
+            return Whole(0, len(self.labels) - 1).check("A configuration's place", which)
+        if which not in self.labels:
+            raise unknown("configuration", which, self.labels)
+        return self.labels.index(which)
+
+    def __repr__(self) -> str:
+        size = f"{len(self.labels):,} configurations × {len(self.seeds):,} seeds"
+        return f"<Sweep of {self.world}: {size}. {self.verdict()}>"
+
+
+def _as_dict(value: Any) -> Any:
+    if not hasattr(value, "_fields"):
+        return value
+    return {name: _as_dict(each) for name, each in zip(value._fields, value)}

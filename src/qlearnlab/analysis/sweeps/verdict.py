@@ -1,0 +1,59 @@
+"""Conclusions, and how they are said."""
+
+from typing import Any, NamedTuple
+
+from qlearnlab.analysis.statistics import Estimate
+
+MOST_NAMED = 3
+
+
+class Comparison(NamedTuple):
+    first: str
+    second: str
+    difference: Estimate | None  # First less second. Its interval is for this pair alone.
+    p_value: float  # Corrected for the number of pairs in the sweep
+    clear: bool
+
+
+class Winner(NamedTuple):
+    label: str
+    configuration: dict[str, Any]
+    first: Estimate  # Flattered by whatever luck made it the winner
+    fresh: Estimate | None  # Only the winner by the sweep's own measure is run again.
+
+
+def verdict(
+    winner: Winner | None, comparisons: list[Comparison], title: str, failed: int, unfinished: int
+) -> str:
+    finding = _finding(winner, comparisons, title) if winner else f"No run has measured {title}"
+    caveats = {"failed": failed, "not yet run": unfinished}
+    notes = [f"{count:,} run{'s' * (count > 1)} {what}" for what, count in caveats.items() if count]
+    return "; ".join([finding, *notes]) + "."
+
+
+def in_figures(estimate: Estimate) -> str:
+    if estimate.low is None or estimate.high is None:
+        return f"{estimate.mean:,.4g} (one seed)"
+    return f"{_figure(estimate.mean)} ({_figure(estimate.low)} to {_figure(estimate.high)})"
+
+
+def _finding(winner: Winner, comparisons: list[Comparison], title: str) -> str:
+    score = f"{in_figures(winner.fresh or winner.first)}{' on fresh seeds' * bool(winner.fresh)}"
+    level = [each.second for each in comparisons if not each.clear]
+    beaten = len(comparisons) - len(level)
+    if not comparisons:
+        return f"With {winner.label}: {title} {score}"
+    if not beaten:
+        return f"No clear difference in {title}: {winner.label} leads with {score}, maybe by luck"
+    if not level:
+        rivals = comparisons[0].second if beaten == 1 else f"the other {beaten:,}"
+        return f"Highest in {title} is {winner.label}, with {score}: clearly above {rivals}"
+    rivals = " or ".join(level) if len(level) <= MOST_NAMED else f"{len(level):,} others"
+    return (
+        f"Highest in {title} is {winner.label}, with {score}: no clear difference from {rivals}, "
+        f"but clearly above the other{f' {beaten:,}' * (beaten > 1)}"
+    )
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"
