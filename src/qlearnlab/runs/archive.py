@@ -55,6 +55,7 @@ def write(run: Run, file: BinaryIO) -> None:
         "settings": run.settings.as_dict(),
         "given": run.given,
         "changes": run.changes,
+        "imported_from": run.imported_from,
         "last_episode": run.last_episode,
         "last_step": run.last_step,
         "seconds": run.seconds,
@@ -128,9 +129,11 @@ def _restore(
             _COUNT.check("episode", at),
             _COUNT.check("step", step),
             checked(Settings, new, "setting"),
+            bool(finished),
         )
-        for at, step, new in header["changes"]
+        for at, step, new, finished in header["changes"]
     ]
+    run.imported_from = str(header["imported_from"]) if header.get("imported_from") else None
     run.last_episode = _COUNT.check("last_episode", header["last_episode"])
     run.last_step = _COUNT.check("last_step", header["last_step"])
     run.seconds = Real(0).check("seconds", header["seconds"])

@@ -17,6 +17,7 @@ from qlearnlab.learning.schedule import alpha_schedule, epsilon_schedule
 from qlearnlab.learning.settings import EPSILON_DECAY, Settings, check_given, overlay
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.evaluation import Evaluation, Playback
+from qlearnlab.runs.pacing import chunk_sizes
 from qlearnlab.runs.training import Progress, finish_budget
 from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.world import Scene, World
@@ -47,6 +48,7 @@ class Change(NamedTuple):
     episode: int
     step: int
     settings: dict[str, Any]
+    finished: bool  # Whether the run had just spent its budget, or else was stopped for this
 
 
 class Run:
@@ -67,6 +69,7 @@ class Run:
         self.world, self.settings = world, settings
         self.given = given  # The settings that were asked for at the start
         self.changes: list[Change] = []
+        self.imported_from: str | None = None  # The name of the file that its table came from
         self.seconds = 0.0  # Spent training
         self.learner = new_learner(world, settings)
         simulation = self.learner.simulation(stream(settings.seed, "world"), learning=True)
@@ -111,7 +114,13 @@ class Run:
     @property
     def finished(self) -> bool:
         spent = self.episodes >= self.last_episode or self.steps >= self.last_step
-        return spent or self.engine.settled
+        return spent or bool(self.engine.settled)
+
+    @property
+    def just_finished(self) -> bool:
+        """Whether it stands exactly where its budget stops it: not short of that, nor past it."""
+        begun = self.episodes + (self.engine.playing and self.engine.length > 0)
+        return self.finished and self.steps <= self.last_step and begun <= self.last_episode
 
     def resume(
         self, *, progress: Progress = None, checkpoint: PathLike | None = None, **settings: Any
@@ -134,7 +143,7 @@ class Run:
         if given.keys() - {"episodes", "steps", "alpha", "gamma", "epsilon"}:
             self.learner.change(changed)
         self.settings = changed
-        self.changes.append(Change(self.episodes, self.steps, given))
+        self.changes.append(Change(self.episodes, self.steps, given, self.just_finished))
         self._apply(set(given))
 
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
@@ -142,6 +151,19 @@ class Run:
         steps, began = self.learner.prepare(steps), time.perf_counter()
         self.engine.advance(self.learner.agent, steps, until_episode)
         self.seconds += time.perf_counter() - began
+
+    def advance_to(self, step: int) -> None:
+        """Train until this many steps have been taken in all, whatever the budget."""
+        chunks, patience, self.engine.patience = (
+            chunk_sizes(self.world),
+            self.engine.patience,
+            ENDLESS,
+        )
+        try:
+            while self.steps < step:
+                self.advance(min(next(chunks), step - self.steps))
+        finally:
+            self.engine.patience = patience
 
     def step(self, action: Hashable | None = None) -> Step:
         """Take one step, with this action or the agent's own, and learn from it."""

@@ -1,0 +1,186 @@
+"""The Python, and the command, that make a run again."""
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from qlearnlab.base.declared import Kind, Switch, declarations
+from qlearnlab.learning.settings import Settings
+from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.run import Run
+from qlearnlab.worlds import sources
+from qlearnlab.worlds.catalog import WORLDS
+from qlearnlab.worlds.options import Options
+from qlearnlab.worlds.world import World
+
+MAPS = ("map", "desc")  # Our option, and FrozenLake's
+LONGEST_MAP = 4000  # Characters. Windows takes commands of up to 8,191.
+LINE = 88
+
+
+class Recipe(NamedTuple):
+    python: str
+    shell: str
+    caveat: str  # Empty if both repeat the run exactly, just as they stand
+
+
+class Making(NamedTuple):
+    """How a world is made."""
+
+    python: str
+    words: list[str]  # On a command line: its source, then its flags
+    caveats: list[str]
+
+
+def recipe(run: Run) -> Recipe:
+    """Only what differs from the defaults is written. Actions or values set by hand are not."""
+    world, (first, changes) = making(run.world), _stages(run)
+    exact = all(change.finished for change in changes)
+    caveats = [*world.caveats]
+    if run.imported_from:
+        caveats.append(f"They start from the table in {run.imported_from}.")
+    if not exact:
+        caveats.append(
+            "Settings changed part-way through. The Python repeats that; "
+            "the command trains with the last settings throughout."
+        )
+    if not run.finished:
+        caveats.append("This run has not spent its budget, and they train to the end of it.")
+    elif not run.just_finished:
+        caveats.append("This run went on past its budget, which only the Python repeats.")
+
+    stages = [first, *(change.settings for change in changes)]
+    shell = _shell(run, world, stages if exact else [_asked_for(run)])
+    return Recipe(_python(run, world, first, changes), shell, " ".join(caveats))
+
+
+def making(world: World) -> Making:
+    options, caveats = _unusual_options(world), []
+    source, word = repr(world.name), world.name
+    if not world.portable and world.name in WORLDS:
+        caveats.append("Add your own sensors or rewards, as you gave them before.")
+    elif not world.portable:
+        source, word = "MyWorld", "my_world.py:MyWorld"
+        caveats.append(f"Put your own world ({world.name}) in the place of MyWorld.")
+    for name in MAPS:
+        if len(str(options.get(name))) > LONGEST_MAP:
+            options[name] = "my_map.txt"
+            caveats.append("The map is too large to write here: put yours in place of my_map.txt.")
+    return Making(call("ql.world", source, **options), [word, *flags(options)], caveats)
+
+
+def call(function: str, *arguments: str, **keywords: Any) -> str:
+    """A call in Python, on one line if it fits. `arguments` are code; `keywords` are values."""
+    parts = [*arguments]
+    for name, value in keywords.items():
+        parts.append(f"{name}={value!r}" if name.isidentifier() else f"**{ {name: value}!r}")
+    if len(line := f"{function}({', '.join(parts)})") <= LINE - len("world = "):
+        return line
+    return "".join([f"{function}(\n", *(f"    {part},\n" for part in parts), ")"])
+
+
+def flags(values: Mapping[str, Any]) -> Iterator[str]:
+    """Settings and options as a command line takes them."""
+    declared = declarations(Settings) | declarations(Options)
+    for name, value in values.items():
+        kind, flag = declared[name].kind if name in declared else None, name.replace("_", "-")
+        if isinstance(kind, Switch):
+            yield f"--{flag}" if value else f"--no-{flag}"
+        elif kind and _same(kind.parse(text := as_typed(value)), value):
+            yield from [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
+        else:
+            is_plain = isinstance(value, str) and Kind().parse(value) == value
+            yield from ("--option", f"{name}={value if is_plain else _compact(value)}")
+
+
+def as_typed(value: Any, joint: str = ",") -> str:
+    if isinstance(value, Mapping):
+        return joint.join(f"{name}={as_typed(each)}" for name, each in value.items())
+    if isinstance(value, list | tuple):
+        nested = any(isinstance(each, list | tuple) for each in value)
+        return _compact(value) if nested else joint.join(map(as_typed, value))
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def command(*words: str) -> str:
+    return shlex.join(["qlearnlab", *words])
+
+
+def _stages(run: Run) -> tuple[dict[str, Any], list[Any]]:
+    """The settings to start with, and the changes to them."""
+    if run.imported_from:  # It starts by being resumed.
+        if run.changes and run.changes[0].step == 0:
+            return run.changes[0].settings, run.changes[1:]
+        return {}, run.changes
+    if any(change.step for change in run.changes):
+        return run.given, run.changes
+    return _asked_for(run), []
+
+
+def _asked_for(run: Run) -> dict[str, Any]:
+    """The settings that give the run's present ones: those given, if they are enough."""
+    now, given = run.settings.as_dict(), dict(run.given)
+    for change in run.changes:
+        given |= change.settings
+    given = {name: now[name] for name in given if name in now}
+    if not run.world.portable and not run.changes:
+        return given  # Its defaults may depend on code that is not here.
+    return given if settings_for(run.world, given).as_dict() == now else now
+
+
+def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) -> str:
+    lines = ["import qlearnlab as ql", "", f"world = {world.python}"]
+    stops = [None if change.finished else change.step for change in changes]
+    stops.append(run.steps if run.finished and not run.just_finished else None)
+    for index, (settings, stop) in enumerate(zip([first, *(c.settings for c in changes)], stops)):
+        if index == 0 and not run.imported_from:
+            lines.append(
+                call(f"run = ql.{'train' if stop is None else 'Run'}", "world", **settings)
+            )
+        else:
+            if index == 0:
+                lines.append(call("run = ql.load", repr(run.imported_from), "world=world"))
+            lines.append(call(f"run.{'resume' if stop is None else 'change'}", **settings))
+        if stop:
+            lines.append(f"run.advance_to({stop})")
+    return "\n".join([*lines, "print(run.evaluate())"])
+
+
+def _shell(run: Run, world: Making, stages: list[dict[str, Any]]) -> str:
+    first, *later = stages
+    start = [f"--resume={run.imported_from}"] if run.imported_from else []
+    out = ["--out", "again.qrun"] if later else []
+    own_world = [] if run.world.portable else world.words[:1]
+    lines = [command("train", *world.words, *start, *flags(first), *out)]
+    lines += [command("train", *own_world, "--resume", out[1], *flags(each)) for each in later]
+    return "\n".join(lines)
+
+
+def _unusual_options(world: World) -> dict[str, Any]:
+    """The options, less those that it would have anyway."""
+    options = dict(world.options)
+    if not world.portable and world.name not in WORLDS:
+        return _unlike({"masks": True}, options)
+    unusual = _unlike(sources.rebuild(world.name, {}).options, options)
+    if not world.portable or not unusual:
+        return unusual
+    # One option may move another's default, as a larger map does the cost of a step.
+    is_large = any(len(str(options.get(name))) > LONGEST_MAP for name in MAPS)
+    is_enough = not is_large and _same(sources.rebuild(world.name, unusual).options, options)
+    return unusual if is_enough else options
+
+
+def _unlike(usual: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    unlike = {name: value for name, value in options.items() if not _same(usual.get(name), value)}
+    if isinstance(unlike.get("rewards"), Mapping):
+        unlike["rewards"] = _unlike(usual.get("rewards", {}), unlike["rewards"])
+    return unlike
+
+
+def _same(one: Any, other: Any) -> bool:
+    return json.loads(_compact(one)) == json.loads(_compact(other))
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
