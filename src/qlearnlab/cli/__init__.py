@@ -18,6 +18,7 @@ COMMANDS = {
     "evaluate": "Measure a saved run's greedy play, beside a random agent's.",
     "play": "Watch a saved run play, beside a random agent.",
     "table": "Show a saved run's Q-table.",
+    "sweep": "Compare settings fairly, over many seeds.",
     "worlds": "List the built-in worlds, or describe one.",
 }
 

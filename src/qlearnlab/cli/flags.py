@@ -14,7 +14,7 @@ SETTINGS_GROUP = Group("Settings (the world's own defaults fill in the rest)", s
 OPTIONS_GROUP = Group("World options", sort_key=2)
 
 
-def flags_for(cls: type, group: Group) -> Any:
+def flags_for(cls: type, group: Group, repeatable: bool = False) -> Any:
     """A parameter that stands for one flag for each declaration. It holds their unparsed text."""
     fields = []
     for name, (kind, text) in declarations(cls).items():
@@ -22,7 +22,8 @@ def flags_for(cls: type, group: Group) -> Any:
             text += f" One of: {', '.join(kind.names)}."
         switch = isinstance(kind, Switch)
         flag = Parameter(help=text, group=group, negative=f"--no-{name}" if switch else ())
-        fields.append((name, Annotated[bool | None if switch else str | None, flag], None))
+        one: Any = bool if switch else str
+        fields.append((name, Annotated[(list[one] if repeatable else one) | None, flag], None))
     flags = dataclasses.make_dataclass(f"{cls.__name__}Flags", fields, kw_only=True)
     flags.__module__ = __name__
     return Annotated[flags | None, Parameter(name="*")]

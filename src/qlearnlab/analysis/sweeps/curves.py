@@ -48,9 +48,9 @@ def curve(label: str, runs: Sequence[bytes], by: str, of: str, window: int | Non
     if not min(ends, default=0):
         nothing = np.zeros(0)
         return Curve(label, nothing, nothing, nothing, nothing, window or 1)
-    finest = round_window(min(ends), POINTS if by == "episodes" else STEP_POINTS)
-    window = max(window or 1, finest)
-    edges = np.append(np.arange(0, min(ends), window), min(ends))
+    end = min(ends)
+    window = min(end, max(window or round_window(end, STEP_POINTS), round_window(end)))
+    edges = np.arange(0, end + 1, window)
 
     def gained(each: dict[str, np.ndarray], total: str) -> np.ndarray:
         return np.diff(np.interp(edges, each[by], each[total]))

@@ -117,8 +117,10 @@ def _configurations(grid: Grid, fixed: dict[str, Any], seeds: int) -> list[dict[
     names = dict.fromkeys(itertools.chain(*grid))
     for name in names.keys() & fixed.keys():
         raise InputError(f"{name} is both swept and fixed. Give it once.")
-    for name in names.keys() & {"seed", "seeds", "configuration", "error", *MEASURES, *COUNTS}:
-        raise InputError(f"{name} cannot be swept. Every configuration gets the same seeds.")
+    if names.keys() & {"seed", "seeds"}:
+        raise InputError("Every configuration gets the same seeds. Say how many with seeds.")
+    for name in names.keys() & {"configuration", "error", *MEASURES, *COUNTS}:
+        raise InputError(f"{name} cannot be swept: the results have a column of that name.")
     configurations = [names | _checked(each) for each in grid]
     [(commonest, count)] = Counter(label(as_data(each)) for each in configurations).most_common(1)
     if count > 1:

@@ -1,15 +1,20 @@
 """Where runs happen: in this thread, in joblib's threads or processes, or on a cluster."""
 
 import contextlib
+import os
 import pickle
+import signal
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor
 from typing import Any, NamedTuple
 
 from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.trial import Outcome, Stopped, trial
+from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import Settings
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.world import World
@@ -69,13 +74,36 @@ def in_threads(batches: Iterator[Batch], count: int, stop: threading.Event) -> R
 
 
 def in_processes(batches: Iterator[Batch], count: int) -> Reports:
-    yield from _in_parallel("loky", count, batches)
+    try:
+        yield from _in_parallel("loky", count, batches, initializer=_start_process)
+    except BrokenExecutor as error:
+        raise InputError(
+            "A worker process died: memory ran out, or the world's own code crashed. "
+            "Try fewer workers."
+        ) from error
 
 
-def _in_parallel(backend: str, count: int, batches: Iterator[Batch], *more: Any) -> Reports:
+def _start_process() -> None:
+    """Leave stdout and Ctrl-C to the sweep's own process, and do not outlive it."""
+
+    def follow(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    sys.stdout = sys.stderr
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, args=[os.getppid()], daemon=True).start()
+
+
+def _in_parallel(
+    backend: str, count: int, batches: Iterator[Batch], *more: Any, **backend_options: Any
+) -> Reports:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(count, backend, return_as="generator_unordered", batch_size=1)
+    parallel = Parallel(
+        count, backend, return_as="generator_unordered", batch_size=1, **backend_options
+    )
     reports = parallel(delayed(work)(batch, *more) for batch in batches)
     try:
         for report in reports:  # noqa: UP028 - `yield from` would close it, with a warning.
