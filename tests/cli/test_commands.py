@@ -1,0 +1,146 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from rich.console import Console
+
+import qlearnlab as ql
+from qlearnlab.cli import COMMANDS
+from qlearnlab.views.terminal import race
+
+COMMAND = [sys.executable, "-m", "qlearnlab"]
+
+
+def test_train_evaluate_play_and_table(cli):
+    trained = cli("train", "robot", "--out", "robot.qrun")
+    assert "while exploring" in trained.out
+    assert "goal 100%" in trained.out
+
+    result = cli("evaluate", "robot.qrun", "--episodes", 7, "--json").json()
+    assert (result["mean_length"], result["endings"]) == (14, {"goal": 7})
+    assert result["random"]["mean_score"] < 1
+
+    played = cli("play", "robot.qrun").out
+    assert played.count("Trained") == played.count("Random") == 1
+    assert "14 steps" in played
+    assert cli("play", "robot.qrun", "--json").json()["trained"]["ending"] == "goal"
+
+    assert "(0, 0, 'east', 'medium')" in cli("table", "robot.qrun").out
+    assert np.array_equal(cli("table", "robot.qrun", "--json").json()["array"], ql.load("robot.qrun").q.array)
+
+
+def test_flags_mean_what_the_python_names_mean(cli):
+    flags = "--width 9 --wrap --sensors danger,food --rewards food=5,death=-7 --episodes 1e2 --epsilon-start 0.5"
+    assert cli("train", "snake", *flags.split(), "--out", "a.qrun").code == 0
+    world = ql.world("snake", width=9, wrap=True, sensors=["danger", "food"], rewards={"food": 5, "death": -7})
+    assert np.array_equal(ql.load("a.qrun").q.array, ql.train(world, episodes=100, epsilon_start=0.5).q.array)
+    assert "danger: left, ahead; food: ahead, right" in cli("table", "a.qrun").out
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("train robot --alpha 2", "alpha must be"),
+        ("train robot --gamma nan", "not NaN"),
+        ("train robot --episodes -5", "episodes must be"),
+        ("train robot --episodes many", "'many'"),
+        ("train snake --width 1 --height 1", "must be a whole number"),
+        ("train snak", "Did you mean 'snake'"),
+        ("train snake --sensors danger,fod", "Did you mean 'food'"),
+        ("train snake --rewards fod=1", "Did you mean 'food'"),
+        ("train robot --width 5", "no option 'width'"),
+        ("train robot --epsiodes 5", "--episodes"),
+        ("train Taxi-v4 --algorithm dyna-q --option is_rainy=true --memory-limit 1", "too large for memory"),
+        ("train robot --out missing/robot.qrun", "Cannot write"),
+        ("train robot --out .", "folder"),
+        ("train", "Name a world"),
+        ("trian", "train"),
+        ("evaluate missing.qrun", "Cannot read"),
+        ("evaluate damaged.qrun", "damaged"),
+    ],
+)
+def test_bad_input_gets_one_message(cli, tmp_path, line, cause):
+    (tmp_path / "damaged.qrun").write_bytes(b"PK\x03\x04 and no more")
+    result = cli(*line.split())
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+    assert cause in result.err
+
+
+def test_a_run_is_never_overwritten_unasked(cli):
+    cli("train", "robot", "--episodes", 5, "--out", "a.qrun")
+    assert "--force" in cli("train", "robot", "--out", "a.qrun").err
+    cli("train", "--resume", "a.qrun", "--episodes", 2, "--out", "b.qrun")
+    assert (ql.load("a.qrun").episodes, ql.load("b.qrun").episodes) == (5, 7)
+    cli("train", "--resume", "a.qrun", "--episodes", 1)
+    cli("train", "robot", "--episodes", 1, "--out", "b.qrun", "--force")
+    assert (ql.load("a.qrun").episodes, ql.load("b.qrun").episodes) == (6, 1)
+
+
+def test_a_quick_run_leaves_no_file(cli, tmp_path):
+    assert cli("train", "robot", "--json").json()["out"] is None
+    assert not list(tmp_path.iterdir())
+
+
+def test_worlds_lists_and_describes(cli):
+    assert "snake-repaired" in cli("worlds").out
+    assert cli("worlds", "robot-lesson", "--json").json()["settings"]["decay_rate"] == 0.995
+
+
+def test_the_race_is_animated_on_a_terminal(monkeypatch):
+    monkeypatch.setattr(race, "FRAMES_PER_SECOND", 1000)
+    screen = Console(force_terminal=True, width=100, height=30, _environ={"TERM": "xterm"})
+    with screen.capture() as captured:
+        race.Race(ql.train("robot"), seed=1).show(screen, speed=30)
+    assert captured.get().count("Trained") > 2
+    assert "14 steps" in captured.get()
+
+
+def test_help_never_loads_numba():
+    code = (
+        "import sys; from qlearnlab.cli import COMMANDS, main\n"
+        "for name in COMMANDS: main([name, '--help'])\n"
+        "assert 'numba' not in sys.modules"
+    )
+    shown = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", errors="replace", check=True)
+    assert shown.stdout.count("Usage: qlearnlab") == len(COMMANDS)
+
+
+def test_a_terminal_without_utf_8():
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    shown = subprocess.run([*COMMAND, "train", "robot"], capture_output=True, env=ascii_only, check=True)
+    assert "####" in shown.stdout.decode("ascii")
+    assert b"?" not in shown.stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_closed_pipe_ends_it_quietly(flags):
+    with subprocess.Popen([*COMMAND, "worlds", *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_keeps_a_run_that_had_no_file(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from pathlib import Path\n"
+        "class Mine:\n"
+        "    actions = [0]\n"
+        "    def reset(self): return 0\n"
+        "    def step(self, action): Path('started').touch(); return 0, 1, True\n"
+    )
+    with subprocess.Popen(
+        [*COMMAND, "train", "mine.py:Mine", "--episodes", "1e7"],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not (tmp_path / "started").exists():
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert b"--resume Mine.qrun" in process.stderr.read()
+    assert process.returncode == 130
+    assert ql.load(tmp_path / "Mine.qrun").episodes > 0
