@@ -26,7 +26,9 @@ print(kernel(lambda: answer())())
 @pytest.fixture
 def copy(tmp_path):
     package = tmp_path / "qlearnlab"
-    shutil.copytree(Path(qlearnlab.__file__).parent, package, ignore=shutil.ignore_patterns("*.nb?"))
+    shutil.copytree(
+        Path(qlearnlab.__file__).parent, package, ignore=shutil.ignore_patterns("*.nb?")
+    )
     (package / "worlds/callee.py").write_text(CALLEE.format(1))
     (tmp_path / "caller.py").write_text(CALLER)
     return tmp_path
@@ -34,7 +36,13 @@ def copy(tmp_path):
 
 def start(folder, **environment):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")} | environment
-    return subprocess.Popen([sys.executable, "caller.py"], cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        [sys.executable, "caller.py"],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
 
 
 def output(process):

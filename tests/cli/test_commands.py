@@ -30,14 +30,21 @@ def test_train_evaluate_play_and_table(cli):
     assert cli("play", "robot.qrun", "--json").json()["trained"]["ending"] == "goal"
 
     assert "(0, 0, 'east', 'medium')" in cli("table", "robot.qrun").out
-    assert np.array_equal(cli("table", "robot.qrun", "--json").json()["array"], ql.load("robot.qrun").q.array)
+    assert np.array_equal(
+        cli("table", "robot.qrun", "--json").json()["array"], ql.load("robot.qrun").q.array
+    )
 
 
 def test_flags_mean_what_the_python_names_mean(cli):
-    flags = "--width 9 --wrap --sensors danger,food --rewards food=5,death=-7 --episodes 1e2 --epsilon-start 0.5"
+    flags = "--width 9 --wrap --sensors danger,food --rewards food=5,death=-7"
+    flags += " --episodes 1e2 --epsilon-start 0.5"
     assert cli("train", "snake", *flags.split(), "--out", "a.qrun").code == 0
-    world = ql.world("snake", width=9, wrap=True, sensors=["danger", "food"], rewards={"food": 5, "death": -7})
-    assert np.array_equal(ql.load("a.qrun").q.array, ql.train(world, episodes=100, epsilon_start=0.5).q.array)
+    world = ql.world(
+        "snake", width=9, wrap=True, sensors=["danger", "food"], rewards={"food": 5, "death": -7}
+    )
+    assert np.array_equal(
+        ql.load("a.qrun").q.array, ql.train(world, episodes=100, epsilon_start=0.5).q.array
+    )
     assert "danger: left, ahead; food: ahead, right" in cli("table", "a.qrun").out
 
 
@@ -54,7 +61,10 @@ def test_flags_mean_what_the_python_names_mean(cli):
         ("train snake --rewards fod=1", "Did you mean 'food'"),
         ("train robot --width 5", "no option 'width'"),
         ("train robot --epsiodes 5", "--episodes"),
-        ("train Taxi-v4 --algorithm dyna-q --option is_rainy=true --memory-limit 1", "too large for memory"),
+        (
+            "train Taxi-v4 --algorithm dyna-q --option is_rainy=true --memory-limit 1",
+            "too large for memory",
+        ),
         ("train robot --out missing/robot.qrun", "Cannot write"),
         ("train robot --out .", "folder"),
         ("train", "Name a world"),
@@ -105,20 +115,30 @@ def test_help_never_loads_numba():
         "for name in COMMANDS: main([name, '--help'])\n"
         "assert 'numba' not in sys.modules"
     )
-    shown = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", errors="replace", check=True)
+    shown = subprocess.run(
+        [sys.executable, "-c", code],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=True,
+    )
     assert shown.stdout.count("Usage: qlearnlab") == len(COMMANDS)
 
 
 def test_a_terminal_without_utf_8():
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
-    shown = subprocess.run([*COMMAND, "train", "robot"], capture_output=True, env=ascii_only, check=True)
+    shown = subprocess.run(
+        [*COMMAND, "train", "robot"], capture_output=True, env=ascii_only, check=True
+    )
     assert "####" in shown.stdout.decode("ascii")
     assert b"?" not in shown.stdout
 
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])
 def test_a_closed_pipe_ends_it_quietly(flags):
-    with subprocess.Popen([*COMMAND, "worlds", *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [*COMMAND, "worlds", *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
 

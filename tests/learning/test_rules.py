@@ -18,7 +18,9 @@ def tiny(next_states, reward=0.0, terminates=False, allowed=None):
     """A deterministic world that starts in state 0, from `next_states[state][action]`."""
     to = np.array(next_states)[..., None]
     ending, start = np.full(to.shape, int(terminates)), np.eye(len(to))[0]
-    table = Transitions(np.ones(to.shape), to, np.full(to.shape, float(reward)), ending, start, allowed)
+    table = Transitions(
+        np.ones(to.shape), to, np.full(to.shape, float(reward)), ending, start, allowed
+    )
     actions = tuple(range(to.shape[1]))
     return TableWorld("tiny", table, NumberedStates(len(to)), actions, {1: "end"}, 100, {})
 
@@ -81,7 +83,9 @@ def test_a_time_limit_keeps_the_future(terminates, learned):
 def test_a_masked_action_is_never_taken_nor_counted_on(algorithm):
     allowed = np.array([[1, 0, 0], [0, 1, 1]], bool)
     world = tiny([[1] * 3] * 2, -1, allowed=allowed)
-    run = with_table(world, [[0, 0, 0], [0, -3, -5]], alpha=1, gamma=1, epsilon=0, algorithm=algorithm)
+    run = with_table(
+        world, [[0, 0, 0], [0, -3, -5]], alpha=1, gamma=1, epsilon=0, algorithm=algorithm
+    )
     assert run.step().td_target == -4
     run.resume(steps=500, epsilon=0.5)
     assert np.array_equal(run.q.visits > 0, allowed)
@@ -94,7 +98,15 @@ def test_epsilon_decays_after_each_episode_down_to_its_floor():
 
 @pytest.mark.parametrize("budget", [{"episodes": 1000}, {"steps": 10_000}])
 def test_decays_without_a_rate_fit_the_budget(budget):
-    run = ql.Run(tiny([[0]]), max_steps=10, alpha=1, alpha_min=0.01, epsilon_start=0.4, epsilon_min=0.1, **budget)
+    run = ql.Run(
+        tiny([[0]]),
+        max_steps=10,
+        alpha=1,
+        alpha_min=0.01,
+        epsilon_start=0.4,
+        epsilon_min=0.1,
+        **budget,
+    )
     run.advance(4000)
     assert (run.alpha, run.epsilon) == pytest.approx((0.1, 0.2))
     assert (run.resume().alpha, run.epsilon) == (0.01, 0.1)
@@ -129,7 +141,9 @@ def test_the_lessons_update_gives_the_engines_table_from_the_same_experience():
     run, steps = experience("q-learning")
     table = {}
     for step in steps:
-        lesson.update_q(table, step.state, step.action, step.reward, step.next_state, 0.3, 0.9, terminated(step))
+        lesson.update_q(
+            table, step.state, step.action, step.reward, step.next_state, 0.3, 0.9, terminated(step)
+        )
     assert all(dict(run.q[state]) == row for state, row in table.items())
     assert {"truncated", "collision"} <= {step.ending for step in steps}
 
@@ -139,7 +153,9 @@ def test_expected_sarsa_against_a_reference():
     for step in steps:
         ahead = q[step.next_state].values()
         future = 0 if terminated(step) else 0.8 * max(ahead) + 0.2 * sum(ahead) / 4
-        q[step.state][step.action] += 0.3 * (step.reward + 0.9 * future - q[step.state][step.action])
+        q[step.state][step.action] += 0.3 * (
+            step.reward + 0.9 * future - q[step.state][step.action]
+        )
     assert_same_table(run, q)
 
 
@@ -149,7 +165,9 @@ def test_sarsa_counts_on_the_action_that_it_then_takes():
         future = 0 if terminated(step) else step.future
         if following and not step.ending:
             future = q[following.state][following.action]
-        q[step.state][step.action] += 0.3 * (step.reward + 0.9 * future - q[step.state][step.action])
+        q[step.state][step.action] += 0.3 * (
+            step.reward + 0.9 * future - q[step.state][step.action]
+        )
     assert_same_table(run, q)
 
 
@@ -169,15 +187,22 @@ def test_q_lambda_against_a_reference():
     assert_same_table(run, q)
 
 
-@pytest.mark.parametrize("plain", [{"algorithm": "q-lambda", "trace_decay": 0}, {"algorithm": "dyna-q", "planning_steps": 0}])
+@pytest.mark.parametrize(
+    "plain",
+    [{"algorithm": "q-lambda", "trace_decay": 0}, {"algorithm": "dyna-q", "planning_steps": 0}],
+)
 def test_without_traces_or_planning_it_is_q_learning(plain):
-    assert np.array_equal(ql.train("robot-lesson", **plain).q.array, ql.train("robot-lesson").q.array)
+    assert np.array_equal(
+        ql.train("robot-lesson", **plain).q.array, ql.train("robot-lesson").q.array
+    )
 
 
 def test_double_q_updates_one_estimate_from_the_other():
     targets = Counter()
     for seed in range(200):
-        run = ql.Run(tiny([[1, 1], [1, 1]]), algorithm="double-q", alpha=1, gamma=1, initial_q=0, seed=seed)
+        run = ql.Run(
+            tiny([[1, 1], [1, 1]]), algorithm="double-q", alpha=1, gamma=1, initial_q=0, seed=seed
+        )
         run.learner.agent.memory.pairs[1] = [[5, 2], [1, 3]]  # The first prefers 0, the second 1.
         run.q.array[1] = [3.5, 2]
         target = run.step(0).td_target
@@ -202,7 +227,9 @@ def test_dyna_q_plans_on_the_odds_and_not_on_the_last_outcome():
 def test_rankings_always_agree_with_the_table(seed):
     chance = random.Random(seed)
     world = tiny([[chance.randrange(6) for _ in range(5)] for _ in range(6)], -1)
-    run = ql.train(world, algorithm=chance.choice(TABULAR), steps=300, alpha=1, gamma=1, epsilon=0.3, seed=seed)
+    run = ql.train(
+        world, algorithm=chance.choice(TABULAR), steps=300, alpha=1, gamma=1, epsilon=0.3, seed=seed
+    )
     rankings, ordered = run.learner.agent.q.rankings, np.sort(run.q.array)
     assert np.array_equal(rankings["best"], ordered[:, -1])
     assert np.array_equal(rankings["runner_up"], ordered[:, -2])

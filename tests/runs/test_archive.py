@@ -55,10 +55,16 @@ def test_a_newer_format_asks_for_an_upgrade():
 
 @pytest.mark.parametrize(
     "world",
-    [{"name": "this:Env-v0"}, {"name": "robot", "options": {"map": __file__}}, {"name": "snake", "options": {"plugin": __file__}}],
+    [
+        {"name": "this:Env-v0"},
+        {"name": "robot", "options": {"map": __file__}},
+        {"name": "snake", "options": {"plugin": __file__}},
+    ],
 )
 def test_a_file_makes_us_import_nothing_and_read_nothing(world):
-    members = with_header(members_of(ql.train("robot")), lambda header: header["world"].update(world))
+    members = with_header(
+        members_of(ql.train("robot")), lambda header: header["world"].update(world)
+    )
     with pytest.raises(ql.InputError, match=r"Unknown world|may not name a file"):
         opened(members)
 
@@ -75,16 +81,24 @@ def test_a_table_plays_on_another_board_but_not_with_other_sensors(tmp_path):
     small = ql.load(tmp_path / "run.qrun", world=ql.world("snake-repaired", width=6, height=6))
     assert small.resume(episodes=5).evaluate().mean_score > 1
     with pytest.raises(ql.InputError, match="it was trained with"):
-        ql.load(tmp_path / "run.qrun", world=ql.world("snake-repaired", sensors="food,danger,heading"))
+        ql.load(
+            tmp_path / "run.qrun", world=ql.world("snake-repaired", sensors="food,danger,heading")
+        )
 
 
 def test_cut_or_altered_bytes_are_refused_or_harmless(tmp_path):
-    run, path, chance = ql.train("robot-lesson", episodes=5), tmp_path / "run.qrun", random.Random(0)
+    run, path, chance = (
+        ql.train("robot-lesson", episodes=5),
+        tmp_path / "run.qrun",
+        random.Random(0),
+    )
     run.save(path)
     whole = path.read_bytes()
     for _ in range(300):
         place = chance.randrange(len(whole))
-        path.write_bytes(whole[:place] + chance.choice([b"", chance.randbytes(1) + whole[place + 1 :]]))
+        path.write_bytes(
+            whole[:place] + chance.choice([b"", chance.randbytes(1) + whole[place + 1 :]])
+        )
         try:
             assert np.array_equal(ql.load(path).q.array, run.q.array)
         except ql.InputError as error:
@@ -96,14 +110,20 @@ def altered(members, chance):
     if name == "run.json":
 
         def change(header):
-            holder = chance.choice([header, header["world"], header["settings"], header["world"]["options"]])
-            holder[chance.choice(list(holder))] = chance.choice([None, -1, 0, 7, 1e300, "x", [], {}, [[1]]])
+            holder = chance.choice(
+                [header, header["world"], header["settings"], header["world"]["options"]]
+            )
+            holder[chance.choice(list(holder))] = chance.choice(
+                [None, -1, 0, 7, 1e300, "x", [], {}, [[1]]]
+            )
 
         return with_header(members, change)
     array, file = np.load(io.BytesIO(members[name])), io.BytesIO()
     raw = array.reshape(-1).view(np.uint8)
     if len(raw) and chance.random() < 0.8:
-        raw[chance.randrange(min(len(raw), chance.choice([200, 10**9])))] = chance.choice([1, 127, 255])
+        raw[chance.randrange(min(len(raw), chance.choice([200, 10**9])))] = chance.choice(
+            [1, 127, 255]
+        )
     else:
         array = chance.choice([array[:-1], array[None], np.zeros(3)])
     np.save(file, array)
@@ -112,7 +132,12 @@ def altered(members, chance):
 
 @pytest.mark.parametrize(
     ("world", "algorithm"),
-    [("Taxi-v4", "sarsa"), ("robot", "q-lambda"), ("robot", "dyna-q"), ("snake-repaired", "q-learning")],
+    [
+        ("Taxi-v4", "sarsa"),
+        ("robot", "q-lambda"),
+        ("robot", "dyna-q"),
+        ("snake-repaired", "q-learning"),
+    ],
 )
 def test_crafted_files_are_refused_or_run_safely(world, algorithm):
     """With bounds checks on, this shows that no index from a file reaches a kernel unchecked."""

@@ -37,7 +37,9 @@ def test_resuming_from_a_file_mid_episode_is_exact(algorithm, tmp_path):
 
 @pytest.mark.parametrize("world", ["robot-lesson", "snake-repaired", "Blackjack-v1"])
 def test_a_hundred_and_a_hundred_more_is_two_hundred(world, tmp_path):
-    halves = saved_and_loaded(ql.train(world, episodes=100, **DECAYING), tmp_path).resume(episodes=100)
+    halves = saved_and_loaded(ql.train(world, episodes=100, **DECAYING), tmp_path).resume(
+        episodes=100
+    )
     assert_same(halves, ql.train(world, episodes=200, **DECAYING))
 
 
@@ -55,8 +57,12 @@ def test_chunks_steps_saving_and_evaluation_change_nothing(world, tmp_path):
 
 def test_a_seed_fixes_the_run_in_any_process():
     code = "import qlearnlab as ql; print(ql.train('FrozenLake-v1', episodes=300).q.array.tolist())"
-    elsewhere = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    here, other = (ql.train("FrozenLake-v1", episodes=300, seed=seed).q.array.tolist() for seed in (0, 1))
+    elsewhere = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    here, other = (
+        ql.train("FrozenLake-v1", episodes=300, seed=seed).q.array.tolist() for seed in (0, 1)
+    )
     assert elsewhere.stdout.strip() == str(here) != str(other)
 
 
@@ -102,12 +108,16 @@ def test_an_interrupt_does_not_wait_for_an_endless_episode():
 def test_long_runs_checkpoint(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
     path, saved = tmp_path / "run.qrun", []
-    ql.train("robot", steps=10**6, checkpoint=path, progress=lambda _: saved.append(ql.load(path).steps))
+    ql.train(
+        "robot", steps=10**6, checkpoint=path, progress=lambda _: saved.append(ql.load(path).steps)
+    )
     assert saved[0] < ql.load(path).steps == 10**6
 
 
 def test_settings_may_change_and_the_changes_are_kept(tmp_path):
-    run = ql.train("robot-lesson", episodes=10).resume(episodes=5, epsilon=0.5, algorithm="double-q")
+    run = ql.train("robot-lesson", episodes=10).resume(
+        episodes=5, epsilon=0.5, algorithm="double-q"
+    )
     run = saved_and_loaded(run, tmp_path)
     assert list(run.history.epsilons[9:12]) == pytest.approx([0.995**9, 0.5, 0.5])
     assert run.changes[0].episode == 10

@@ -62,7 +62,7 @@ class Summary:
             ranges = ", ".join(
                 f"{low:.3g} to {high:.3g}" for low, high in run.world.options["bounds"]
             )
-            yield f"States are {' × '.join(map(str, bins))} bins, over {ranges}.\n"
+            yield f"States are {' x '.join(map(str, bins))} bins, over {ranges}.\n"
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"

@@ -5,8 +5,8 @@ from typing import Any
 
 from qlearnlab.worlds.world import World
 
-STEPS_PER_STATE = 800
-FEWEST_STEPS, USUAL_STEPS, MOST_STEPS = 200_000, 1_000_000, 2_000_000
+STEPS_PER_STATE = 600
+FEWEST_STEPS, USUAL_STEPS, MOST_STEPS = 200_000, 1_000_000, 2_500_000
 
 
 def for_stepped(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -15,5 +15,6 @@ def for_stepped(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
         "steps": min(MOST_STEPS, max(FEWEST_STEPS, steps)),
         "alpha": 1.0,
         "alpha_decay": "visits",
-        "epsilon": 0.1,
+        "epsilon_start": 0.2,
+        "epsilon_min": 0.05,
     }

@@ -36,16 +36,17 @@ def q_grid(q: QTable, rows: Sequence[int], visits: np.ndarray) -> Table:
 
 
 def results_table(results: Mapping[str, Evaluation], score_name: str) -> Table:
-    """Agents side by side: mean ± standard deviation, and the best game."""
+    """Agents side by side: the mean score, its standard deviation, the best, and more."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     shows_reward = score_name != "reward"
-    for heading in ("", f"{score_name} ± sd", "best", *["reward"] * shows_reward, "steps"):
+    for heading in ("", score_name, "sd", "best", *["reward"] * shows_reward, "steps"):
         table.add_column(Text(heading), justify="right" if heading else "left", no_wrap=True)
     table.add_column("how they ended")
     for name, result in results.items():
         table.add_row(
             name,
-            f"{words.number(result.mean_score)} ± {words.number(round(result.std_score, 9))}",
+            words.number(result.mean_score),
+            words.number(round(result.std_score, 9)),
             words.number(result.best_score),
             *[words.number(result.mean_reward)] * shows_reward,
             words.number(result.mean_length),
