@@ -99,6 +99,20 @@ class Several(Kind):
         return [Kind().parse(item.strip()) for item in text.replace("+", ",").split(",")]
 
 
+@dataclass(frozen=True)
+class Wholes(Several):
+    """From one to `most` whole numbers."""
+
+    each: Whole
+    most: int
+
+    def check(self, name: str, value: Any) -> Any:
+        items = super().check(name, value)
+        if not 1 <= len(items) <= self.most:
+            raise InputError(f"{name} must list 1 to {self.most} numbers, not {_shown(value)}.")
+        return tuple(self.each.check(f"Each of {name}", item) for item in items)
+
+
 class Declared(NamedTuple):
     kind: Kind
     help: str

@@ -11,6 +11,7 @@ from qlearnlab.base.arrays import Arrays, arrays_in, copy_shared_rows, fill, req
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.errors import InputError
 from qlearnlab.learning.agent import Agent, TableAgent
+from qlearnlab.learning.engine import ENDLESS, Engine
 from qlearnlab.learning.exploration import EpsilonGreedy, Softmax
 from qlearnlab.learning.player import Player
 from qlearnlab.learning.settings import ALGORITHMS, Settings
@@ -36,13 +37,18 @@ class Learner(ABC):
     def best_action(self, observation: Any) -> int:
         """The column of the first of the best actions; `KeyError` for a foreign observation."""
 
-    def state_at(self, row: int) -> Any:
-        """The state that the loop knows by this number, as the world spells it."""
-        return self.states[row]
-
     @abstractmethod
     def prepare(self, steps: int) -> int:
         """Get ready to learn, and return how many of these steps may be taken in one go."""
+
+    def advance(self, engine: Engine, steps: int, until_episode: int = ENDLESS) -> None:
+        """Train for the steps that `prepare` allowed."""
+        engine.advance(self.agent, steps, until_episode)
+
+    def step(self, engine: Engine, column: int) -> dict[str, Any]:
+        """Train for one step, and return its terms, with states as the world spells them."""
+        terms = engine.step(self.agent, column)
+        return terms | {name: self.states[int(terms[name])] for name in ("state", "next_state")}
 
     @abstractmethod
     def change(self, settings: Settings) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from qlearnlab.base.declared import Choice, Real, Whole, checked
+from qlearnlab.base.declared import Choice, Real, Whole, Wholes, checked
 from qlearnlab.errors import InputError
 
 # Each algorithm's class, under qlearnlab.learning. It is imported when it is first used.
@@ -15,7 +15,14 @@ ALGORITHMS = {
     "double-q": "rules:DoubleQ",
     "q-lambda": "traces:QLambda",
     "dyna-q": "planning:DynaQ",
+    "dqn": "dqn.learner:NetworkLearner",
 }
+
+NETWORK_ONLY = (
+    *("hidden_layers", "batch_size", "replay_size", "learning_starts", "train_every"),
+    *("target_every", "return_steps", "reward_unit", "validate_every", "validation_episodes"),
+)
+TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
 
 # Settings that mean something only when another has a certain value.
 NEEDS = {
@@ -26,11 +33,13 @@ NEEDS = {
     "epsilon_start": ("exploration", "epsilon-greedy"),
     "decay_rate": ("exploration", "epsilon-greedy"),
     "epsilon_min": ("exploration", "epsilon-greedy"),
+    **dict.fromkeys(NETWORK_ONLY, ("algorithm", "dqn")),
 }
 EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
 
 SEED = Whole(0, 2**63 - 1)
 SHARE = Real(0, 1)
+COUNT = Whole(1, 10**9)
 
 
 @dataclass(frozen=True)
@@ -71,8 +80,25 @@ class Settings:
     trace_decay: Annotated[float, SHARE, "q-lambda: how far back an error reaches (λ)."] = 0.8
     planning_steps: Annotated[int, Whole(0, 10_000), "dyna-q: imagined steps per real one."] = 10
 
+    hidden_layers: Annotated[
+        tuple[int, ...], Wholes(Whole(1, 4096), 8), "dqn: the units in each hidden layer."
+    ] = (64, 64)
+    batch_size: Annotated[int, Whole(1, 4096), "dqn: remembered moves in each update."] = 64
+    replay_size: Annotated[int, Whole(2, 10**9), "dqn: how many states are remembered."] = 100_000
+    learning_starts: Annotated[int, Whole(0, 10**9), "dqn: steps before the first update."] = 500
+    train_every: Annotated[int, COUNT, "dqn: steps from one update to the next."] = 2
+    target_every: Annotated[int, COUNT, "dqn: updates between copies to the target network."] = 100
+    return_steps: Annotated[int, Whole(1, 1000), "dqn: real rewards in each target (n-step)."] = 3
+    reward_unit: Annotated[
+        float, Real(1e-9, 1e100), "dqn: the size of a typical reward. The network counts in these."
+    ] = 1.0
+    validate_every: Annotated[
+        int, COUNT, "dqn: steps between the greedy games that choose which network to keep."
+    ] = 5000
+    validation_episodes: Annotated[int, Whole(1, 10**6), "dqn: the most games each time."] = 50
+
     memory_limit: Annotated[
-        int, Whole(1, 10**7), "The most megabytes that the table, or the history, may take."
+        int, Whole(1, 10**7), "The most megabytes that the learner, or the history, may take."
     ] = 2000
 
     def as_dict(self) -> dict[str, Any]:
@@ -121,12 +147,17 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
         kept["alpha"] = given["alpha_min"]
 
     settings = Settings(**{**kept, **given})
+    for name in TABLE_ONLY:
+        if settings.algorithm == "dqn" and getattr(settings, name) != getattr(Settings, name):
+            raise InputError(f"{name}={getattr(settings, name)!r} is for tables, and dqn has none.")
     for name in given:
-        if not _applies(name, vars(settings)):
+        if name in NEEDS and not _applies(name, vars(settings)):
             other, value = NEEDS[name]
             raise InputError(f"{name} applies only when {other} is {value!r}.")
     return settings
 
 
 def _applies(name: str, values: Mapping[str, Any]) -> bool:
+    if name in TABLE_ONLY:
+        return values["algorithm"] != "dqn"
     return name not in NEEDS or values[NEEDS[name][0]] == NEEDS[name][1]

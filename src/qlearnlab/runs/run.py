@@ -3,7 +3,7 @@
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from qlearnlab.base.files import PathLike
 from qlearnlab.base.rng import stream
@@ -22,10 +22,13 @@ from qlearnlab.runs.training import Progress, finish_budget
 from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.world import Scene, World
 
+if TYPE_CHECKING:
+    from qlearnlab.learning.dqn.learner import NetworkLearner
+
 
 @dataclass(frozen=True)
 class Step:
-    """One step, and the terms of its update: new_value = value + alpha * td_error."""
+    """One step, and the terms of its update. In a table, new_value = value + alpha * td_error."""
 
     state: Any
     action: Hashable
@@ -81,6 +84,12 @@ class Run:
         if not isinstance(self.learner, TableLearner):
             raise InputError(f"A {self.settings.algorithm} run has a network, not a table.")
         return LearnedTable(self.learner)
+
+    @property
+    def network(self) -> "NetworkLearner":
+        if isinstance(self.learner, TableLearner):
+            raise InputError(f"A {self.settings.algorithm} run has a table, not a network.")
+        return cast("NetworkLearner", self.learner)
 
     @property
     def history(self) -> History:
@@ -149,7 +158,7 @@ class Run:
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
         """Train for at most this many steps in one uninterruptible go, whatever the budget."""
         steps, began = self.learner.prepare(steps), time.perf_counter()
-        self.engine.advance(self.learner.agent, steps, until_episode)
+        self.learner.advance(self.engine, steps, until_episode)
         self.seconds += time.perf_counter() - began
 
     def advance_to(self, step: int) -> None:
@@ -174,9 +183,7 @@ class Run:
             self.engine.begin(self.learner.agent)
             if not self.engine.simulation.dynamics.allows(self.engine.state, column):
                 raise InputError(f"The action mask forbids {action!r} in this state.")
-        terms: dict[str, Any] = self.engine.step(self.learner.agent, column)
-        for name in ("state", "next_state"):
-            terms[name] = self.learner.state_at(int(terms[name]))
+        terms = self.learner.step(self.engine, column)
         terms["action"] = self.world.actions[int(terms["action"])]
         terms["explored"] = bool(terms["explored"])
         return Step(**terms, ending=self.engine.ending, gamma=self.settings.gamma)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from qlearnlab.learning.settings import Settings, overlay
+from qlearnlab.runs.defaults.network import for_network
 from qlearnlab.runs.defaults.presets import PRESETS
 from qlearnlab.runs.defaults.snake import for_snake
 from qlearnlab.runs.defaults.stepped import for_stepped
@@ -15,7 +16,9 @@ from qlearnlab.worlds.world import World
 
 def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     """The checked settings that were `given`, and this world's defaults for the rest."""
-    if world.portable and world.name in PRESETS:
+    if given.get("algorithm") == "dqn":
+        usual = for_network(world, given)
+    elif world.portable and world.name in PRESETS:
         usual = PRESETS[world.name]
     elif isinstance(world, TableWorld):
         usual = for_table(world, given)

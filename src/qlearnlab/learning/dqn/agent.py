@@ -1,0 +1,160 @@
+"""The algorithm: act, remember, and now and then learn from a batch of remembered moves."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from qlearnlab.base.compiler import compiled, jitable
+from qlearnlab.base.rng import Rng
+from qlearnlab.learning.dqn.adam import Adam
+from qlearnlab.learning.dqn.network import Network, Signals, copy
+from qlearnlab.learning.dqn.replay import Replay
+from qlearnlab.learning.update import Move, Rates, Update
+from qlearnlab.worlds.world import Dynamics
+
+EXAMPLE = np.dtype(
+    [("rewards", "f8"), ("discount", "f8"), ("td_target", "f8"), ("action", "i8"), ("end", "i8")]
+)
+
+
+class Plan(NamedTuple):
+    """The settings of the same names."""
+
+    learning_starts: int
+    train_every: int
+    target_every: int
+    return_steps: int
+    reward_unit: float
+
+
+class Batch(NamedTuple):
+    """Room for one update's work."""
+
+    examples: np.ndarray
+    readings: np.ndarray  # [example, part]
+    next_readings: np.ndarray
+    outputs: Signals
+    next_outputs: Signals
+    slopes: Signals
+    gradient: Network
+
+
+@compiled
+class NetworkPlayer(NamedTuple):
+    """Takes the first of the actions that a network values most, and learns nothing."""
+
+    network: Network
+    reading: np.ndarray  # [1, part]
+    forbidden: np.ndarray  # [action]
+    outputs: Signals
+
+    def begin(self) -> None:
+        pass
+
+    def see(self, world: Dynamics, state: int) -> None:
+        pass
+
+    def choose(self, world: Dynamics, state: int, rates: Rates) -> tuple[Any, bool]:
+        copy(world.reading, self.reading[0])  # type: ignore[attr-defined]
+        for action in range(len(self.forbidden)):
+            self.forbidden[action] = not world.allows(state, action)
+        self.network.forward(self.reading, self.outputs)
+        return best_of(self.outputs[-1][0], self.forbidden), False
+
+    def update(self, move: Move, rates: Rates) -> Update:
+        return Update(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+
+    def count_visit(self, move: Move) -> None:
+        pass
+
+
+@compiled
+class DQN(NamedTuple):
+    """With Double DQN targets (van Hasselt and others, 2016), several steps long."""
+
+    online: Network  # Learns, and acts
+    target: Network  # An older copy, so that the targets hold still for a while
+    adam: Adam
+    replay: Replay
+    plan: Plan
+    rng: Rng
+    steps: np.ndarray  # [how many so far]
+    batch: Batch
+    outputs: Signals  # Room for one example's
+
+    def begin(self) -> None:
+        pass
+
+    def see(self, world: Dynamics, state: int) -> None:
+        self.replay.add_state(world, state)
+
+    def choose(self, world: Dynamics, state: int, rates: Rates) -> tuple[Any, bool]:
+        now = self.replay.slot(0)
+        forbidden = self.replay.forbidden[now]
+        if self.rng.random() < rates.epsilon:
+            while True:
+                action = self.rng.below(len(forbidden))
+                if not forbidden[action]:
+                    return action, True
+        self.online.forward(self.replay.readings[now : now + 1], self.outputs)
+        return best_of(self.outputs[-1][0], forbidden), False
+
+    def update(self, move: Move, rates: Rates) -> Update:
+        self.replay.add_move(move)
+        self.steps[0] += 1
+        steps, plan = self.steps[0], self.plan
+        if steps >= plan.learning_starts and steps % plan.train_every == 0:
+            self.draw_batch(rates.gamma)
+            self.find_targets()
+            self.find_gradient()
+            self.adam.step(self.online.parameters, self.batch.gradient.parameters, rates.alpha)
+            if self.adam.updates[0] % plan.target_every == 0:
+                copy(self.online.parameters, self.target.parameters)
+        # This move's own terms play no part. `Run.step` has them worked out when it shows them.
+        return Update(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+
+    def count_visit(self, move: Move) -> None:
+        pass
+
+    def draw_batch(self, gamma: float) -> None:
+        batch, replay = self.batch, self.replay
+        for index in range(len(batch.examples)):
+            start, example = replay.draw(self.rng), batch.examples[index]
+            rewards, discount, end = replay.follow(start, self.plan.return_steps, gamma)
+            example.rewards, example.discount = rewards / self.plan.reward_unit, discount
+            example.action, example.end = replay.moves[start].action, end
+            copy(replay.readings[start], batch.readings[index])
+            copy(replay.readings[end], batch.next_readings[index])
+
+    def find_targets(self) -> None:
+        """The online network picks the next action, and the target network values it."""
+        batch = self.batch
+        self.online.forward(batch.next_readings, batch.outputs)
+        self.target.forward(batch.next_readings, batch.next_outputs)
+        for index in range(len(batch.examples)):
+            example = batch.examples[index]
+            next_action = best_of(batch.outputs[-1][index], self.replay.forbidden[example.end])
+            future = batch.next_outputs[-1][index, next_action]
+            example.td_target = example.rewards + example.discount * future
+
+    def find_gradient(self) -> None:
+        """Of the mean Huber loss: half the squared error up to 1, and a straight line beyond."""
+        batch = self.batch
+        self.online.forward(batch.readings, batch.outputs)
+        values, slopes = batch.outputs[-1], batch.slopes[-1]
+        slopes.fill(0)
+        for index in range(len(batch.examples)):
+            example = batch.examples[index]
+            td_error = example.td_target - values[index, example.action]
+            slopes[index, example.action] = -min(max(td_error, -1.0), 1.0) / len(batch.examples)
+        self.online.backward(batch.readings, batch.outputs, batch.slopes, batch.gradient)
+
+
+@jitable
+def best_of(values: np.ndarray, forbidden: np.ndarray) -> Any:
+    """The first of the best actions that are allowed."""
+    best = -1
+    for action in range(len(values)):
+        if not forbidden[action] and (best < 0 or values[action] > values[best]):
+            best = action
+    return np.uint32(best)

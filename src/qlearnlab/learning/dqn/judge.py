@@ -1,0 +1,65 @@
+"""DQN can learn a game and then lose it. Validation games decide which network to keep."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qlearnlab.base.rng import stream
+from qlearnlab.learning.dqn.agent import NetworkPlayer
+from qlearnlab.learning.dqn.network import Network, new_signals
+from qlearnlab.learning.engine import Engine
+from qlearnlab.learning.settings import Settings
+from qlearnlab.worlds.features.reading import Features
+
+VALIDATION = np.dtype([("step", "i8"), ("score", "f8"), ("reward", "f8"), ("kept", "?")])
+CHUNK_STEPS = 2000  # Ctrl-C is heard between chunks.
+
+
+class Result(NamedTuple):
+    """Means over the validation games. The score counts first, and the reward breaks ties."""
+
+    score: float
+    reward: float
+
+
+class Judge:
+    def __init__(self, features: Features, kept: Network) -> None:
+        self.features, self.kept = features, kept
+        self.validations = np.zeros(0, VALIDATION)
+        self._to_beat: Result | None = None
+
+    def steps_until_due(self, steps: int, settings: Settings) -> int:
+        """Validations fall due at multiples of `validate_every`, however training is chunked."""
+        last = int(self.validations["step"].max(initial=0))
+        return (last // settings.validate_every + 1) * settings.validate_every - steps
+
+    def consider(self, network: Network, steps: int, settings: Settings) -> None:
+        """Keep a copy of the network, unless the one that is kept plays better."""
+        if self._to_beat is None and len(self.validations):
+            self._to_beat = self._play(self.kept, settings)
+        result = self._play(network, settings)
+        keep = self._to_beat is None or result >= self._to_beat
+        if keep:
+            self.kept.parameters[:], self._to_beat = network.parameters, result
+        self.validations = np.append(self.validations, np.array((steps, *result, keep), VALIDATION))
+
+    def forget_result(self) -> None:
+        """The games may be others from now on, so the kept network must play them too."""
+        self._to_beat = None
+
+    def _play(self, network: Network, settings: Settings) -> Result:
+        """Always the same games, which neither training nor `evaluate` draws."""
+        features, player = self.features, new_player(network, self.features)
+        simulation = features.simulation(stream(settings.seed, "validation world"), learning=False)
+        engine = Engine(features.world, simulation, settings.max_steps, settings.memory_limit)
+        # Long games are fewer, so that judging takes about as many steps as training at most.
+        while engine.episodes < settings.validation_episodes:
+            engine.advance(player, CHUNK_STEPS, engine.episodes + 1)
+            if engine.ending and engine.steps >= settings.validate_every:
+                break
+        return Result(engine.history.scores.mean(), engine.history.rewards.mean())
+
+
+def new_player(network: Network, features: Features) -> NetworkPlayer:
+    forbidden = np.zeros(len(features.world.actions), bool)
+    return NetworkPlayer(network, features.new_reading()[None], forbidden, new_signals(network, 1))

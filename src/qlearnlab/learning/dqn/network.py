@@ -1,0 +1,141 @@
+"""A multilayer perceptron, with ReLU between its layers, and its gradient."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from qlearnlab.base.compiler import compiled, jitable
+from qlearnlab.learning.dqn.blas import PLAIN, TRANSPOSED, multiply
+from qlearnlab.worlds.features.reading import Inputs
+
+Signals = tuple[np.ndarray, ...]  # For each layer, [example, unit]
+
+
+class Layer(NamedTuple):
+    weights: np.ndarray  # [input, unit]
+    biases: np.ndarray  # [unit]
+
+
+@compiled
+class Network(NamedTuple):
+    """From readings to a value for each action.
+
+    Most inputs are 0, so the first layer only adds up the weights of the others. Later layers are
+    matrix products, which BLAS does.
+    """
+
+    inputs: Inputs
+    layers: tuple[Layer, ...]
+    parameters: np.ndarray  # The layers' arrays are views of this one.
+
+    def forward(self, readings: np.ndarray, outputs: Signals) -> None:
+        """Fill in every layer's outputs. The last layer's are the values."""
+        weights, biases = self.layers[0]
+        for example in range(len(readings)):
+            sums = outputs[0][example]
+            copy(biases, sums)
+            for part in range(readings.shape[1]):
+                if readings[example, part]:
+                    number, strength = self.inputs.fed_by(part, readings[example, part])
+                    add(weights[number], strength, sums)
+
+        for depth in range(1, len(self.layers)):
+            weights, biases = self.layers[depth]
+            below, above = outputs[depth - 1], outputs[depth]
+            _relu(below)
+            _weigh(below, weights, above)
+            for example in range(len(above)):
+                add(biases, np.float32(1), above[example])
+
+    def backward(
+        self, readings: np.ndarray, outputs: Signals, slopes: Signals, gradient: "Network"
+    ) -> None:
+        """After `forward`: from the loss's slope at each value, find it at each parameter."""
+        for depth in range(len(self.layers) - 1, 0, -1):
+            below, above = outputs[depth - 1], slopes[depth]
+            multiply(below, TRANSPOSED, above, PLAIN, gradient.layers[depth].weights)
+            _sum_rows(above, gradient.layers[depth].biases)
+            multiply(above, PLAIN, self.layers[depth].weights, TRANSPOSED, slopes[depth - 1])
+            _through_relu(below, slopes[depth - 1])
+
+        weights, biases = gradient.layers[0]
+        _sum_rows(slopes[0], biases)
+        weights.fill(0)
+        for example in range(len(readings)):
+            for part in range(readings.shape[1]):
+                if readings[example, part]:
+                    number, strength = self.inputs.fed_by(part, readings[example, part])
+                    add(slopes[0][example], strength, weights[number])
+
+
+@jitable
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+@jitable
+def add(source: np.ndarray, factor: np.float32, target: np.ndarray) -> None:
+    for index in range(len(source)):
+        target[index] += factor * source[index]
+
+
+@jitable
+def _weigh(left: np.ndarray, right: np.ndarray, product: np.ndarray) -> None:
+    if len(left) > 1:
+        multiply(left, PLAIN, right, PLAIN, product)
+        return
+    product.fill(0)  # For one example a loop is quicker, and skips the units that are off.
+    for row in range(len(right)):
+        if left[0, row]:
+            add(right[row], left[0, row], product[0])
+
+
+@jitable
+def _sum_rows(rows: np.ndarray, total: np.ndarray) -> None:
+    total.fill(0)
+    for row in range(len(rows)):
+        add(rows[row], np.float32(1), total)
+
+
+@jitable
+def _relu(sums: np.ndarray) -> None:
+    for example in range(sums.shape[0]):
+        for unit in range(sums.shape[1]):
+            sums[example, unit] = max(sums[example, unit], np.float32(0))
+
+
+@jitable
+def _through_relu(outputs: np.ndarray, slopes: np.ndarray) -> None:
+    for example in range(outputs.shape[0]):
+        for unit in range(outputs.shape[1]):
+            slopes[example, unit] *= np.float32(outputs[example, unit] > 0)
+
+
+def count_parameters(inputs: Inputs, widths: Sequence[int]) -> int:
+    pairs = itertools.pairwise([inputs.total, *widths])
+    return sum((below + 1) * units for below, units in pairs)
+
+
+def new_network(inputs: Inputs, widths: Sequence[int]) -> Network:
+    """A network of zeros, with this many units in each layer."""
+    rest = parameters = np.zeros(count_parameters(inputs, widths), np.float32)
+    layers = []
+    for below, units in itertools.pairwise([inputs.total, *widths]):
+        weights, biases, rest = np.split(rest, [below * units, (below + 1) * units])
+        layers.append(Layer(weights.reshape(below, units), biases))
+    return Network(inputs, tuple(layers), parameters)
+
+
+def randomize(network: Network, rng: np.random.Generator) -> None:
+    """Uniform within 1 / sqrt(the inputs that can be on at once)."""
+    for depth, layer in enumerate(network.layers):
+        limit = (len(layer.weights) if depth else len(network.inputs.first)) ** -0.5
+        for array in layer:
+            array[...] = rng.uniform(-limit, limit, array.shape)
+
+
+def new_signals(network: Network, examples: int) -> Signals:
+    return tuple(np.zeros((examples, len(layer.biases)), np.float32) for layer in network.layers)
