@@ -56,7 +56,8 @@ class SpaceFeatures(PythonFeatures):
 
     def __init__(self, world: PythonWorld) -> None:
         super().__init__(world)
-        self.space: Any = world.observation_space
+        assert world.observation_space is not None
+        self.space = world.observation_space
         check_count(spaces.flatdim(self.space))
         box: Any = spaces.flatten_space(self.space)
         low, high = box.low.astype(float), box.high.astype(float)
@@ -68,7 +69,7 @@ class SpaceFeatures(PythonFeatures):
 
     def read(self, observation: Any, reading: np.ndarray, learning: bool) -> None:
         try:
-            numbers = np.reshape(spaces.flatten(self.space, observation), len(reading))
+            numbers = np.asarray(spaces.flatten(self.space, observation)).reshape(len(reading))
         except (TypeError, ValueError, LookupError, OverflowError):
             raise InputError(
                 f"The observation {observation!r:.80} is not in {self.space}."
