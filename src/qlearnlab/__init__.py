@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from qlearnlab.learning.settings import Settings
     from qlearnlab.runs.archive import load
     from qlearnlab.runs.run import Run, train
+    from qlearnlab.views.exports import export
+    from qlearnlab.views.pictures import plot
+    from qlearnlab.views.report import report
     from qlearnlab.worlds.sources import world
     from qlearnlab.worlds.world import World
 
@@ -29,8 +32,11 @@ _HOMES = {
     "Sweep": "analysis.sweeps.results",
     "World": "worlds.world",
     "diagnose": "analysis.diagnosis.findings",
+    "export": "views.exports",
     "load": "runs.archive",
     "load_sweep": "analysis.sweeps.folder",
+    "plot": "views.pictures",
+    "report": "views.report",
     "solve": "analysis.exact.solution",
     "sweep": "analysis.sweeps.running",
     "train": "runs.run",
@@ -43,8 +49,11 @@ __all__ = [
     "Sweep",
     "World",
     "diagnose",
+    "export",
     "load",
     "load_sweep",
+    "plot",
+    "report",
     "solve",
     "sweep",
     "train",

@@ -19,6 +19,9 @@ COMMANDS = {
     "play": "Watch a saved run play, beside a random agent.",
     "table": "Show a saved run's Q-table.",
     "sweep": "Compare settings fairly, over many seeds.",
+    "plot": "Draw a run or a sweep, as PNG, SVG or GIF.",
+    "export": "Write a Q-table, a policy, a history or a sweep's runs for other programs.",
+    "report": "Write one HTML file that tells all about a run or a sweep.",
     "worlds": "List the built-in worlds, or describe one.",
 }
 

@@ -66,9 +66,11 @@ MoreOptions = Annotated[
         help="NAME=VALUE for gymnasium.make or your class. Repeat for more.", group=OPTIONS_GROUP
     ),
 ]
-RunFile = Annotated[str, Parameter(help="A .qrun file.")]
+RunFile = Annotated[str, Parameter(help="A .qrun file, or a table: .csv, .json, .npy or .xlsx.")]
+Results = Annotated[str, Parameter(help="A .qrun file, a table, or a sweep's folder.")]
 OwnWorld = Annotated[
-    str | None, Parameter(help="The run's world, if it is your own: my_world.py:MyWorld.")
+    str | None,
+    Parameter(help="A table's world; or a run's, if it is your own: my_world.py:MyWorld."),
 ]
 Json = Annotated[bool, Parameter(help="Print one JSON object instead.", show_default=False)]
 Force = Annotated[bool, Parameter(help="Replace a file that is there.", show_default=False)]

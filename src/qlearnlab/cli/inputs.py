@@ -36,3 +36,7 @@ def options_of(flags: Any, pairs: list[str] | None) -> dict[str, Any]:
 
 def open_run(path: str, world: str | None = None) -> "ql.Run":
     return ql.load(path, world=world and source_of(world))
+
+
+def open_results(path: str, world: str | None = None) -> "ql.Run | ql.Sweep":
+    return ql.load_sweep(path) if Path(path).expanduser().is_dir() else open_run(path, world)

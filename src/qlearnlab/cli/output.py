@@ -3,9 +3,12 @@
 import contextlib
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
+
+from qlearnlab.base.files import check_writable
 
 
 def console() -> Console:
@@ -27,3 +30,18 @@ def print_json(result: dict[str, Any]) -> None:
 def stdout_kept_clean(json: bool) -> contextlib.AbstractContextManager[object]:
     """With --json, whatever the user's own code prints goes to stderr."""
     return contextlib.redirect_stdout(sys.stderr) if json else contextlib.nullcontext()
+
+
+def destination(out: str | None, source: str, ending: str, force: bool) -> str:
+    """Where to write: `out`, or else a file in this folder that is named after its source."""
+    path = Path(source).expanduser().resolve()
+    out = out or (path.name if path.is_dir() else path.stem) + ending
+    check_writable(out, overwrite=force)
+    return out
+
+
+def announce(out: str, json: bool) -> None:
+    if json:
+        print_json({"out": out})
+    else:
+        print(f"Saved to {out}.")

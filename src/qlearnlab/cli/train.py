@@ -24,7 +24,8 @@ def train(
         str | None, Parameter(help="Save the run here, now and then and at the end.")
     ] = None,
     resume: Annotated[
-        str | None, Parameter(help="Carry on with this run, and save over it.")
+        str | None,
+        Parameter(help="Carry on with this run, and save over it; or with an imported table."),
     ] = None,
     force: flags.Force = False,
     json: flags.Json = False,
@@ -33,18 +34,27 @@ def train(
     option: flags.MoreOptions = None,
 ) -> None:
     from qlearnlab.cli.summary import Summary
+    from qlearnlab.runs.importing import is_table
 
     given, world_options = flags.parsed(ql.Settings, settings), options_of(options, option)
+    imports = resume is not None and is_table(resume)
     if out:
         in_place = resume is not None and Path(out).resolve() == Path(resume).resolve()
+        if in_place and imports:
+            raise InputError(
+                f"{out} is the table to import. Give --out a new name, ending in .qrun."
+            )
         check_writable(out, overwrite=force or in_place)
     with stdout_kept_clean(json):
         if resume:
-            if world_options:
+            if world_options and not (imports and world):
                 raise InputError(
                     f"A resumed run keeps its world, {next(iter(world_options))} included."
                 )
-            run = open_run(resume, world or None)
+            if world_options:
+                run = ql.load(resume, ql.world(source_of(world), **world_options))
+            else:
+                run = open_run(resume, world or None)
             run.change(**given)
             if run.finished:
                 note("This run has spent its budget. Add --episodes or --steps to train it more.")
@@ -52,7 +62,7 @@ def train(
             run = ql.Run(ql.world(source_of(world), **world_options), **given)
         else:
             raise InputError("Name a world, as in `qlearnlab train robot`, or give --resume FILE.")
-        saved_to = train_and_keep(run, out or resume)
+        saved_to = train_and_keep(run, out if imports else out or resume)
         summary = Summary(run)
         result: Any = summary.as_dict() if json else list(summary.report())
 

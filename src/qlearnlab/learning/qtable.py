@@ -58,6 +58,11 @@ class QTable(Mapping[Any, "Row"]):
     def __len__(self) -> int:
         return len(self.states)
 
+    def _repr_html_(self) -> str:
+        from qlearnlab.views.pages.notebook import table_html
+
+        return table_html(self)
+
     def __repr__(self) -> str:
         return f"<QTable of {self.world.name}: {len(self):,} states, {len(self.actions)} actions>"
 

@@ -15,6 +15,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.learning.loop import EPISODE
 from qlearnlab.learning.settings import Settings, check_given
+from qlearnlab.runs import importing
 from qlearnlab.runs.run import Change, Run
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.absent import AbsentWorld, outline
@@ -33,17 +34,24 @@ _DAMAGE = (
 
 
 def save(run: Run, path: PathLike) -> None:
+    if run.imported_from == Path(path).name:
+        raise InputError(f"{path} is the table that this run imported. Save the run as a .qrun.")
     with atomic_write(path) as file:
         write(run, file)
 
 
 def load(path: PathLike, world: Any = None) -> Run:
-    """Open a .qrun file. A run on your own world or sensors needs `world` again to be played."""
+    """Open a .qrun file. A run on your own world or sensors needs `world` again to be played.
+
+    A .npy, .json, .csv or .xlsx file is imported as a Q-table for `world`.
+    """
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     with file:
+        if importing.is_table(path):
+            return importing.import_table(file.read(importing.MOST_BYTES + 1), str(path), world)
         return read(file, str(path), world)
 
 

@@ -231,6 +231,11 @@ class Run:
             now["alpha"] = alpha_schedule(settings)
             now["halving_visits"] = MOST_HALVING_VISITS * (settings.alpha_decay == "visits")
 
+    def _repr_html_(self) -> str:
+        from qlearnlab.views.pages.notebook import run_html
+
+        return run_html(self)
+
     def __repr__(self) -> str:
         trained = f"{self.episodes:,} episodes, {self.steps:,} steps"
         where = f"{self.world.name} ({self.world.mode})"

@@ -105,6 +105,11 @@ class Solution:
     def _tolerance(self, value: Any) -> Any:
         return 2 * accuracy(self.model) + TIE * np.abs(value)
 
+    def _repr_html_(self) -> str:
+        from qlearnlab.views.pages.notebook import solution_html
+
+        return solution_html(self)
+
     def __repr__(self) -> str:
         where = f"{self.world.name} at gamma {self.gamma:g}"
         return f"<Solution of {where}: start_value {self.start_value:.6g}>"

@@ -177,6 +177,11 @@ class Sweep:
             raise unknown("configuration", which, self.labels)
         return self.labels.index(which)
 
+    def _repr_html_(self) -> str:
+        from qlearnlab.views.pages.notebook import sweep_html
+
+        return sweep_html(self)
+
     def __repr__(self) -> str:
         size = f"{len(self.labels):,} configurations × {len(self.seeds):,} seeds"
         return f"<Sweep of {self.world}: {size}. {self.verdict()}>"

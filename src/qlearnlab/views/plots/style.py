@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import matplotlib
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter
 
 from qlearnlab.views import words
@@ -20,7 +20,6 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8
 DASHES = ("-", "--", "-.", ":")
 BLUE, RED, GREEN = COLOURS[:3]
 LOW_TO_HIGH = matplotlib.colormaps["viridis"]
-AROUND_ZERO = LinearSegmentedColormap.from_list("around zero", ["#d55e00", "#f5f5f5", "#0072b2"])
 
 STYLE: Any = {
     "font.family": "sans-serif",
@@ -30,6 +29,8 @@ STYLE: Any = {
     "text.parse_math": False,  # A world may well be called "$5 or $10".
     "text.usetex": False,
     "figure.facecolor": PAPER,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.08,
     "figure.titlesize": 18,
     "figure.titleweight": "bold",
     "axes.facecolor": "none",
@@ -44,7 +45,7 @@ STYLE: Any = {
     "axes.axisbelow": True,
     "axes.formatter.use_mathtext": False,
     "axes.formatter.useoffset": False,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "grid.color": RULE,
     "xtick.color": FAINT_INK,
     "ytick.color": FAINT_INK,

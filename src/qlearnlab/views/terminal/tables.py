@@ -10,8 +10,8 @@ from rich.text import Text
 from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.views import words
-
-LOW, MIDDLE, HIGH = (230, 120, 40), (245, 245, 245), (70, 140, 230)  # Apart for colour-blind eyes
+from qlearnlab.views.shades import SHADES, shades_of
+from qlearnlab.views.subjects import best_actions
 
 
 def q_grid(q: QTable, rows: Sequence[int], visits: np.ndarray) -> Table:
@@ -22,12 +22,14 @@ def q_grid(q: QTable, rows: Sequence[int], visits: np.ndarray) -> Table:
         grid.add_column(Text(f" {heading} "), justify="right", no_wrap=True)
 
     values, allowed = q.array[rows], q.allowed[rows]
-    scale = np.abs(values).max(initial=0) or 1
-    for row, row_values, row_allowed in zip(rows, values, allowed):
-        best, cells = row_values[row_allowed].max(), []
-        for value, may in zip(row_values, row_allowed):
-            star = "*" if value == best > row_values[row_allowed].min() else " "
-            style = f"{'bold ' * (star == '*')}black on {_colour(value / scale)}"
+    best, shades = best_actions(values, allowed), shades_of(values)
+    for row, *columns in zip(rows, values, allowed, best, shades):
+        cells = []
+        for value, may, is_best, shade in zip(*columns):
+            star, style = (
+                "*" if is_best else " ",
+                f"{'bold ' * bool(is_best)}black on {SHADES[shade]}",
+            )
             cells.append(
                 Text(f"{words.number(value)}{star}", style, justify="right") if may else Text("- ")
             )
@@ -38,25 +40,10 @@ def q_grid(q: QTable, rows: Sequence[int], visits: np.ndarray) -> Table:
 def results_table(results: Mapping[str, Evaluation], score_name: str) -> Table:
     """Agents side by side: the mean score, its standard deviation, the best, and more."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    shows_reward = score_name != "reward"
-    for heading in ("", score_name, "sd", "best", *["reward"] * shows_reward, "steps"):
+    (*headings, endings), rows = words.results(results, score_name)
+    for heading in headings:
         table.add_column(Text(heading), justify="right" if heading else "left", no_wrap=True)
-    table.add_column("how they ended")
-    for name, result in results.items():
-        table.add_row(
-            name,
-            words.number(result.mean_score),
-            words.number(round(result.std_score, 9)),
-            words.number(result.best_score),
-            *[words.number(result.mean_reward)] * shows_reward,
-            words.number(result.mean_length),
-            Text(words.endings(result.endings)),
-        )
+    table.add_column(endings)
+    for row in rows:
+        table.add_row(*map(Text, row))
     return table
-
-
-def _colour(share: float) -> str:
-    # The square root keeps small values visible beside one large one.
-    end, weight = HIGH if share > 0 else LOW, abs(share) ** 0.5
-    red, green, blue = (round(middle + weight * (far - middle)) for middle, far in zip(MIDDLE, end))
-    return f"rgb({red},{green},{blue})"

@@ -36,7 +36,7 @@ def _check_unpacked(data: bytes, most_cells: int) -> None:
         if size > MOST_UNPACKED or beside > MOST_BESIDE_SHEETS:
             raise InputError(
                 f"The workbook is too large: it may unpack to {MOST_UNPACKED // 10**6} MB, with "
-                f"{MOST_BESIDE_SHEETS // 10**6} MB of text and styles. Save the map as CSV."
+                f"{MOST_BESIDE_SHEETS // 10**6} MB of text and styles. Save it as CSV."
             )
         _check_count(sum(archive.read(part).count(b"<c") for part in sheets), most_cells)
 

@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import qlearnlab as ql
+from qlearnlab.cli import flags
+from qlearnlab.cli.inputs import open_results
+from qlearnlab.cli.output import announce, destination, stdout_kept_clean
+
+KIND_HELP = (
+    "Of a run: curve, policy (arrows on the map), table (a heat map) or replay (a GIF). "
+    "Of a sweep: curve, scores or heatmap."
+)
+
+
+def plot(
+    file: flags.Results,
+    *,
+    kind: Annotated[str | None, Parameter(help=KIND_HELP)] = None,
+    out: Annotated[str | None, Parameter(help="A .png or .svg file; for a replay, .gif.")] = None,
+    of: Annotated[str | None, Parameter(help="curve: score, reward or length.")] = None,
+    by: Annotated[str | None, Parameter(help="curve: episodes or steps.")] = None,
+    window: Annotated[int | None, Parameter(help="curve: show the mean of each so many.")] = None,
+    rows: Annotated[int | None, Parameter(help="table: how many states to show.")] = None,
+    seed: Annotated[int | None, Parameter(help="replay: chooses the game.")] = None,
+    measure: Annotated[
+        str | None, Parameter(help="scores, heatmap: such as greedy_reward.")
+    ] = None,
+    world: flags.OwnWorld = None,
+    force: flags.Force = False,
+    json: flags.Json = False,
+) -> None:
+    from qlearnlab.views.pictures import formats_of, kind_for
+
+    options = {"of": of, "by": by, "window": window, "rows": rows, "seed": seed, "measure": measure}
+    with stdout_kept_clean(json):
+        subject = open_results(file, world)
+        kind = kind_for(subject, kind, out and Path(out).suffix)
+        out = destination(out, file, f"-{kind}.{formats_of(kind)[0]}", force)
+        ql.plot(subject, kind, out, **{name: v for name, v in options.items() if v is not None})
+    announce(out, json)

@@ -1,0 +1,120 @@
+"""Tables in .npy and JSON files."""
+
+import io
+import json
+import tokenize
+import warnings
+from typing import Any
+
+import numpy as np
+
+from qlearnlab.errors import InputError
+from qlearnlab.learning.settings import check_given
+from qlearnlab.runs.importing.fitting import Found
+from qlearnlab.runs.spelling import parse, spell
+from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.world import World
+
+MOST_VALUES = 10**8
+WRAPPERS = ("q", "q_table", "qtable", "table", "q_values")  # Names that scripts save a table under
+NO_TABLE = 'it holds no Q-table. One looks like {"(0, 1)": {"left": 0.5, "right": -1}, ...}.'
+
+
+def read_npy(data: bytes, world: World) -> Found:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About headers in old or odd styles
+            array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+    except (
+        ValueError,
+        TypeError,
+        SyntaxError,
+        ArithmeticError,
+        MemoryError,
+        tokenize.TokenError,
+    ) as error:
+        if "allow_pickle" in str(error):
+            raise InputError(
+                "it holds Python objects, such as a dict, and opening those can run code. "
+                "Save an array of numbers, or save the dict as JSON."
+            ) from error
+        raise InputError("it is damaged, or is no .npy file.") from error
+    if array.dtype.kind not in "iuf":
+        raise InputError(f"it holds {array.dtype} and not real numbers.")
+    with np.errstate(all="ignore"):
+        return Found(array.astype(float))
+
+
+def read_json(data: bytes) -> Found:
+    try:
+        return _table_in(json.loads(data))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON ({error}).") from error
+
+
+def _table_in(document: Any) -> Found:
+    match document:
+        case {"states": list(states), "actions": list(actions), "array": list(array)}:
+            values = _numbers(array)
+            if values.shape != (len(states), len(actions)) and states:
+                raise InputError("its array lacks a value for some state or action.")
+            settings = check_given({name: document.get(name) for name in ("gamma", "initial_q")})
+            names, world = [spell(plain(each)) for each in actions], _world_in(document)
+            return Found(values, [*map(plain, states)], names, None, True, world, settings)
+        case list():
+            return Found(_numbers(document))
+        case dict() if inner := [
+            v for key, v in document.items() if key.lower() in WRAPPERS and _holds_rows(v)
+        ]:
+            return _table_in(inner[0])
+        case dict() if document:
+            return _keyed(document)
+    raise InputError(NO_TABLE)
+
+
+def _holds_rows(value: Any) -> bool:
+    rows = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(isinstance(row, dict | list) for row in rows)
+
+
+def _world_in(document: dict[str, Any]) -> dict[str, Any] | None:
+    match document.get("world"):
+        case {"name": str(), "options": dict(), "portable": bool()}:
+            return document["world"]
+    return None
+
+
+def _keyed(table: dict[str, Any]) -> Found:
+    """What scripts write: `{str(state): values}`, or `{str((state, action)): value}`."""
+    kinds, keys = set(map(type, table.values())), list(table)
+    states = list(map(parse, keys))
+    if kinds == {list}:
+        return Found(_numbers(list(table.values()), dimensions=2), states, keys=keys)
+    if kinds == {dict}:
+        return _from_rows(states, list(table.values()), keys)
+    if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in states):
+        raise InputError(NO_TABLE)
+    rows: dict[Any, dict[str, Any]] = {}
+    for (state, action), value in zip(states, table.values()):
+        rows.setdefault(state, {})[spell(action)] = value
+    return _from_rows(list(rows), list(rows.values()), None)
+
+
+def _from_rows(states: list[Any], rows: list[dict[str, Any]], keys: list[str] | None) -> Found:
+    actions = list({action: None for row in rows for action in row})
+    if len(rows) * len(actions) > MOST_VALUES:
+        raise InputError(f"it is too large: the limit is {MOST_VALUES:,} values.")
+    # A script that makes each value when it first needs it has left the others at zero.
+    values = _numbers([[row.get(action, 0) for action in actions] for row in rows], dimensions=2)
+    return Found(values, states, actions, keys)
+
+
+def _numbers(rows: list[Any], dimensions: int | None = None) -> np.ndarray:
+    try:
+        values = np.array(rows, float)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"each state needs a number for each action ({error}).") from error
+    if dimensions not in (None, values.ndim):
+        raise InputError("each state needs one number for each action, and not a list.")
+    return values

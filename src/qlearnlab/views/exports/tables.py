@@ -1,0 +1,57 @@
+"""A Q-table as CSV, JSON or .npy. `ql.load` reads each of them back."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from qlearnlab.learning.qtable import QTable
+from qlearnlab.runs.spelling import spell
+from qlearnlab.views.exports.records import as_text, listed, write_rows
+from qlearnlab.views.subjects import gamma_of, table_of, visits_of
+from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.world import World
+
+
+def write_csv(subject: Any, file: BinaryIO) -> None:
+    columns = columns_of(table_of(subject))
+    write_rows(file, list(columns), zip(*columns.values()))
+
+
+def write_json(subject: Any, file: BinaryIO) -> None:
+    q = table_of(subject)
+    world = {"name": q.world.name, "options": q.world.options, "portable": q.world.portable}
+    fields = {
+        "world": world,
+        "gamma": gamma_of(subject),
+        "initial_q": q.initial,
+        "actions": plain(q.actions),
+        "states": list(q),
+        "array": _finite(q.array).tolist(),
+    }
+    lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
+    file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def write_npy(subject: Any, file: BinaryIO) -> None:
+    np.save(file, table_of(subject).array, allow_pickle=False)
+
+
+def columns_of(q: QTable) -> dict[str, Iterable[Any]]:
+    """The table as a spreadsheet shows it: the state first, and then a column for each action."""
+    actions = [spell(plain(action)) for action in q.actions]
+    columns: dict[str, Iterable[Any]] = {"state": map(spell, q)}
+    columns |= {name: listed(values) for name, values in zip(actions, _finite(q.array).T)}
+    columns["best_action"] = map(actions.__getitem__, listed(q.policy()))
+    if (visits := visits_of(q)) is not None:
+        columns["visits"] = listed(visits)
+    if type(q.world).describe is not World.describe:
+        columns["description"] = map(as_text, map(q.world.describe, q))
+    return columns
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    """A solution gives -inf to a forbidden action. Neither JSON nor a spreadsheet has that."""
+    finite = np.isfinite(values)
+    return values if finite.all() else np.where(finite, values, None)  # type: ignore[call-overload]

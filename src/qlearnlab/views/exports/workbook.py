@@ -1,0 +1,91 @@
+"""A Q-table as a coloured spreadsheet."""
+
+from typing import Any, BinaryIO
+
+import numpy as np
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
+from openpyxl.utils import get_column_letter
+
+from qlearnlab.errors import InputError
+from qlearnlab.runs.run import Run
+from qlearnlab.views.exports.records import as_text
+from qlearnlab.views.exports.tables import columns_of
+from qlearnlab.views.shades import SHADES, shades_of
+from qlearnlab.views.subjects import best_actions, table_of
+
+MOST_VALUES = 250_000
+HEADING, FORBIDDEN = "Table heading", "Forbidden action"
+KEY = "Blue is above zero and orange below. Bold marks the best actions; grey, forbidden ones."
+
+
+def write_xlsx(subject: Any, file: BinaryIO) -> None:
+    q = table_of(subject)
+    if q.array.size > MOST_VALUES:
+        raise InputError(
+            f"This table has {q.array.size:,} values, and a coloured spreadsheet takes up to "
+            f"{MOST_VALUES:,}. Export it as .csv or .npy."
+        )
+    book = Workbook(write_only=True)
+    names = np.array(_add_styles(book))
+    shades = 2 * shades_of(q.array) + best_actions(q.array, q.allowed)
+    styles = np.where(q.allowed, names[shades], FORBIDDEN).tolist()
+    columns = {name: list(cells) for name, cells in columns_of(q).items()}
+
+    sheet = book.create_sheet("Q-table")
+    sheet.freeze_panes = "B2"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(q) + 1}"
+    for place, (name, cells) in enumerate(columns.items(), 1):
+        texts = [name, *(cell for cell in cells if isinstance(cell, str))]
+        sheet.column_dimensions[get_column_letter(place)].width = min(
+            80, max(8, *map(len, texts)) + 4
+        )
+    sheet.append([_cell(sheet, name, HEADING) for name in columns])
+    for (state, *cells), row_styles in zip(zip(*columns.values()), styles):
+        values = [_cell(sheet, value, style) for value, style in zip(cells, row_styles)]
+        sheet.append([state, *values, *cells[len(values) :]])
+
+    about = book.create_sheet("About")
+    about.column_dimensions["A"].width = 20
+    for name, fact in _facts(subject).items():
+        about.append([_cell(about, name, HEADING), as_text(str(fact))])
+    book.save(file)
+
+
+def _add_styles(book: Workbook) -> list[str]:
+    """Returns the names of a plain and a bold style for each shade."""
+    styles = [
+        NamedStyle(
+            f"Value {place}{' best' * bold}",
+            Font("Calibri", 11, bold=bold),
+            PatternFill("solid", shade[1:]),
+            number_format="0.000",
+        )
+        for place, shade in enumerate(SHADES)
+        for bold in (False, True)
+    ]
+    white, grey = (
+        Font("Calibri", 11, bold=True, color="FFFFFF"),
+        Font("Calibri", 11, color="999999"),
+    )
+    heading = NamedStyle(
+        HEADING, white, PatternFill("solid", "1C2530"), alignment=Alignment("left")
+    )
+    for style in (*styles, heading, NamedStyle(FORBIDDEN, grey, number_format="0.000")):
+        book.add_named_style(style)
+    return [style.name for style in styles]
+
+
+def _cell(sheet: Any, value: Any, style: str) -> Any:
+    cell = WriteOnlyCell(sheet, value)
+    cell.style = style
+    return cell
+
+
+def _facts(subject: Any) -> dict[str, Any]:
+    facts = {"key": KEY, "world": subject.world.name}
+    if isinstance(subject, Run):
+        facts |= {"episodes trained": subject.episodes, "steps trained": subject.steps}
+        facts |= subject.settings.as_dict()
+    return facts

@@ -1,0 +1,64 @@
+"""Games played for a picture: as many as are quick, and no more frames than can be watched."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qlearnlab.learning.learner import TableLearner
+from qlearnlab.runs.evaluation import Evaluation, Playback
+from qlearnlab.runs.run import Run
+from qlearnlab.worlds.absent import AbsentWorld
+from qlearnlab.worlds.world import Scene
+
+MOST_GAMES = 100
+QUICK_STEPS, SLOW_STEPS = 500_000, 50_000  # For a compiled table, and for Python or a network
+MOST_FRAMES, FOLLOWED_STEPS = 200, 40
+
+
+class Frame(NamedTuple):
+    scene: Scene
+    score: float
+    length: int
+    ending: str | None
+
+
+def can_play(run: Run) -> bool:
+    return not isinstance(run.world, AbsentWorld)
+
+
+def quick_evaluation(run: Run, seed: int = 1) -> Evaluation:
+    """`run.evaluate()`, on fewer games if they are long. It counts steps, so that it repeats."""
+    is_quick = run.world.mode != "python" and isinstance(run.learner, TableLearner)
+    games, steps = run.playback(seed), QUICK_STEPS if is_quick else SLOW_STEPS
+    while len(games.history) < MOST_GAMES and games.engine.steps < steps:
+        games.play(len(games.history) + 1)
+    return run.evaluate(len(games.history), seed)
+
+
+def race(run: Run, seed: int) -> tuple[list[Frame], list[Frame]]:
+    """The first game of the trained agent and of a random one, at the same moments."""
+    lengths = [int(run.playback(seed, random).play(1).lengths[0]) for random in (False, True)]
+    # A random agent may wander on for ages. It is shown for as long as the trained one lasts.
+    moments = _moments(max(lengths[0], min(lengths[1], FOLLOWED_STEPS)))
+    # One after the other: the two may be sharing the user's only environment.
+    return _frames(run.playback(seed), moments), _frames(run.playback(seed, random=True), moments)
+
+
+def _moments(length: int) -> list[int]:
+    """Every step at first, and then faster and faster, so that a long game ends in time."""
+    if length < MOST_FRAMES:
+        return list(range(length + 1))
+    frames = np.arange(MOST_FRAMES)
+    hurry = np.maximum(0, (frames - FOLLOWED_STEPS) / (frames[-1] - FOLLOWED_STEPS)) ** 3
+    return (frames + np.round(hurry * (length - frames[-1]))).astype(int).tolist()
+
+
+def _frames(game: Playback, moments: list[int]) -> list[Frame]:
+    frames = []
+    for moment in moments:
+        while game.length < moment and not game.ending:
+            game.advance(moment - game.length)
+        frames.append(Frame(game.scene(), game.score, game.length, game.ending))
+        if game.ending:
+            break
+    return frames + frames[-1:] * (len(moments) - len(frames))

@@ -1,0 +1,1 @@
+"""HTML about runs, tables, solutions and sweeps, for reports and for Jupyter."""

@@ -1,0 +1,73 @@
+"""The pieces that pages share."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from qlearnlab.learning.qtable import QTable
+from qlearnlab.views import words
+from qlearnlab.views.markup import Html, joined, table, tag
+from qlearnlab.views.plots import style
+from qlearnlab.views.shades import SHADES, shades_of
+from qlearnlab.views.subjects import best_actions, leading_rows, visits_of, which_rows
+
+MOST_ACTIONS = 24
+# The page's own names for these colours, which change with its theme.
+THEMED = {style.INK: "ink", style.FAINT_INK: "faint", style.RULE: "rule", style.PAPER: "card"}
+
+
+def section(title: str, *children: Any) -> Html:
+    return tag("section", tag("h2", title), *children)
+
+
+def note(text: str) -> Html:
+    return tag("p.note", text)
+
+
+def code(title: str, text: str) -> Html:
+    return joined(tag("h3", title), tag("pre", tag("code", text)))
+
+
+def facts(kind: str, pairs: Mapping[str, Any]) -> Html:
+    items = (tag("div", tag("dt", name), tag("dd", fact)) for name, fact in pairs.items())
+    return tag(f"dl.{kind}", *items)
+
+
+def drawing(figure: Figure, description: str) -> Html:
+    """A figure as SVG that follows the page from light to dark. Matplotlib escapes its text."""
+    svg = style.picture_bytes(figure, "svg").decode()
+    svg = re.sub(
+        r'(?s)<metadata>.*?</metadata>|(?<=<g) id="[^"]*"| xmlns(:xlink)?="[^"]*"', "", svg
+    )
+    for colour, name in THEMED.items():
+        svg = svg.replace(f": {colour}", f": var(--{name})")
+    return tag("figure", Html(svg[svg.index("<svg") :]), role="img", **{"aria-label": description})
+
+
+def q_table(q: QTable, most_rows: int) -> Html:
+    rows, visits = leading_rows(q, most_rows), visits_of(q)
+    values, allowed = q.array[rows], q.allowed[rows]
+    looks = zip(values, allowed, best_actions(values, allowed), shades_of(values))
+    body = [
+        [
+            q.world.describe(q.states[row]),
+            *map(_value, *(each[:MOST_ACTIONS] for each in look)),
+            *([] if visits is None else [f"{visits[row]:,}"]),
+        ]
+        for row, look in zip(rows.tolist(), looks)
+    ]
+    header = ["state", *q.actions[:MOST_ACTIONS], *["visits"] * (visits is not None)]
+    shown = which_rows(q, len(rows)).capitalize()
+    if len(q.actions) > MOST_ACTIONS:
+        shown += f", and the first {MOST_ACTIONS} of {len(q.actions):,} actions"
+    key = "Blue is above zero and orange below; * marks the best actions."
+    return joined(table(header, body), note(f"{shown}. {key}"))
+
+
+def _value(value: float, allowed: bool, is_best: bool, shade: int) -> Html:
+    if not allowed:
+        return tag("td", "–", title="forbidden")
+    text = tag("b", f"*{words.number(value)}") if is_best else words.number(value)
+    return tag("td", text, style=f"background: {SHADES[shade]}; color: #000")

@@ -1,0 +1,91 @@
+"""A run's report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from qlearnlab.analysis.diagnosis.findings import diagnose
+from qlearnlab.learning.learner import TableLearner
+from qlearnlab.runs.evaluation import Evaluation
+from qlearnlab.runs.run import Run
+from qlearnlab.views import words
+from qlearnlab.views.games import can_play, quick_evaluation
+from qlearnlab.views.markup import Html, joined, picture, table, tag
+from qlearnlab.views.pages.parts import code, drawing, facts, note, q_table, section
+from qlearnlab.views.plots.curve import draw_curve
+from qlearnlab.views.plots.policy import policy_map
+from qlearnlab.views.recipe import as_typed, recipe
+from qlearnlab.views.replay import replay
+from qlearnlab.views.subjects import has_map
+
+MOST_ROWS, LONGEST_OPTION = 300, 80
+
+
+def title(run: Run) -> str:
+    if run.imported_from and not run.steps:
+        return f"{run.imported_from} on {run.world.name}"
+    return f"{run.settings.algorithm} on {run.world.name}"
+
+
+def sections(run: Run) -> Iterator[Html]:
+    greedy = quick_evaluation(run) if can_play(run) else None
+    yield facts("figures", figures(run, greedy))
+    if greedy:
+        yield section("Diagnosis", _diagnosis(run, greedy))
+    else:
+        yield note("This run was opened without its world, so it is not played or diagnosed here.")
+    if run.episodes:
+        yield section("Learning", *_curves(run, greedy))
+    if greedy:
+        game = picture(replay(run).gif, "gif", "The trained agent beside a random one")
+        yield section("Greedy play", tag("figure", game), *_results(run, greedy))
+    if isinstance(run.learner, TableLearner):
+        if has_map(run.world):
+            yield section("Policy", drawing(policy_map(run), "Values and arrows on the map"))
+        yield section("Q-table", q_table(run.q, MOST_ROWS))
+    yield section("Settings", *_settings(run))
+    python, shell, caveat = recipe(run)
+    codes = code("Command", shell), code("Python", python)
+    yield section("Reproduce it", *codes, *[note(caveat)] * bool(caveat))
+
+
+def figures(run: Run, greedy: Evaluation | None) -> dict[str, str]:
+    name, shown = run.world.score_name, {}
+    if greedy:
+        shown[f"{name}, greedy"] = words.number(greedy.mean_score)
+        shown[f"{name}, random"] = words.number(greedy.random.mean_score)
+    if len(recent := run.history.scores[-100:]):
+        shown[f"{name}, exploring (last {len(recent)})"] = words.number(recent.mean())
+    return shown | {"episodes": f"{run.episodes:,}", "steps": f"{run.steps:,}"}
+
+
+def _diagnosis(run: Run, greedy: Evaluation) -> Html:
+    found = [
+        tag("div.finding", tag("p", each.message), note(each.suggestion))
+        for each in diagnose(run, greedy)
+    ]
+    return joined(*found) or tag("p.healthy", "None of the checks found a problem.")
+
+
+def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Html]:
+    yield drawing(draw_curve(run, greedy), "The learning curve")
+    if run.world.score_name == "goals":  # Reaching the goal or not says little about how well.
+        yield drawing(draw_curve(run, greedy, "reward"), "The reward in each episode")
+    yield note(f"How episodes ended in training: {words.endings(run.history.count_endings())}.")
+
+
+def _results(run: Run, greedy: Evaluation) -> Iterator[Html]:
+    yield table(*words.results({"trained": greedy, "random": greedy.random}, run.world.score_name))
+    games = words.counted(greedy.episodes, "game")
+    yield note(f"Means over {games} that training never drew. The replay shows the first.")
+
+
+def _settings(run: Run) -> Iterator[Html]:
+    yield facts("settings", {name: _short(each) for name, each in run.settings.as_dict().items()})
+    if options := run.world.options:
+        yield tag("h3", "World")
+        yield facts("settings", {name: _short(each) for name, each in options.items()})
+
+
+def _short(value: Any) -> str:
+    text = f"{value:.6g}" if isinstance(value, float) else as_typed(value, ", ")
+    return text if len(text) <= LONGEST_OPTION else text[: LONGEST_OPTION - 1] + "…"

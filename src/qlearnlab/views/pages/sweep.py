@@ -1,0 +1,36 @@
+"""A sweep's report."""
+
+from collections.abc import Iterator
+
+from qlearnlab.analysis.sweeps.results import Sweep
+from qlearnlab.views.markup import Html, joined, table, tag
+from qlearnlab.views.pages.parts import code, drawing, facts, note, section
+from qlearnlab.views.plots.sweeps import plot_sweep_curves, plot_sweep_heatmap, plot_sweep_scores
+from qlearnlab.views.sweep_recipe import sweep_command
+from qlearnlab.views.sweep_table import failure_lines, sweep_table
+
+
+def title(sweep: Sweep) -> str:
+    return f"A sweep of {', '.join(sweep.grid) or 'seeds'} on {sweep.world}"
+
+
+def sections(sweep: Sweep) -> Iterator[Html]:
+    counts = {"configurations": len(sweep.labels), "seeds": len(sweep.seeds), "runs": sweep.done}
+    yield facts("figures", {name: f"{each:,}" for name, each in counts.items()})
+    yield section("Result", summary(sweep, most_rows=2000))
+    if sweep.ranking():
+        if len(sweep.grid) == 2:
+            yield section("Both settings", drawing(plot_sweep_heatmap(sweep), "A heat map"))
+        yield section("Every seed", drawing(plot_sweep_scores(sweep), "Each seed's result"))
+        yield section("Learning", drawing(plot_sweep_curves(sweep), "The learning curves"))
+    yield section("Reproduce it", code("Command", sweep_command(sweep)))
+
+
+def summary(sweep: Sweep, most_rows: int) -> Html:
+    header, rows = sweep_table(sweep)
+    key = "Brackets hold 95% intervals."
+    if len(rows) > most_rows:
+        key += f" These are the {most_rows:,} highest of {len(rows):,} configurations."
+        rows = [rows[place] for place in sweep.ranking()[:most_rows]]
+    failures = (tag("div.finding", tag("p", line)) for line in failure_lines(sweep))
+    return joined(tag("p.verdict", sweep.verdict()), *failures, table(header, rows), note(key))
