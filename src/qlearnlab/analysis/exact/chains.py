@@ -5,6 +5,13 @@ import numpy as np
 from qlearnlab.analysis.exact.model import Model
 
 MOST_DENSE_STATES = 600  # Up to here a dense solve takes less time than importing SciPy's.
+MOST_STEPS = 1e12  # Rounding grows with the steps that count. Here it leaves about four digits.
+
+Places = tuple[np.ndarray, np.ndarray]
+
+
+class TooSlowError(Exception):
+    """A policy takes so long to finish that rounding swamps its value."""
 
 
 def chain_values(chain: Model, gamma: float) -> np.ndarray:
@@ -34,14 +41,28 @@ def _by_doubling(reward: np.ndarray, weight: np.ndarray, next_state: np.ndarray)
 
 def _by_elimination(reward: np.ndarray, weight: np.ndarray, next_state: np.ndarray) -> np.ndarray:
     count, possible = len(reward), weight > 0
-    places = np.nonzero(possible)[0], next_state[possible]
-    if count <= MOST_DENSE_STATES:
-        equations = np.eye(count)
-        np.subtract.at(equations, places, weight[possible])
-        return np.linalg.solve(equations, reward)
+    places = np.nonzero(possible)[0].astype(np.int32), next_state[possible].astype(np.int32)
+    solve = _dense if count <= MOST_DENSE_STATES else _sparse
+    try:  # A reward of 1 for every step gives the number of steps.
+        values, steps = solve(weight[possible], places, np.stack([reward, np.ones(count)], 1)).T
+    except (np.linalg.LinAlgError, RuntimeError):  # Singular
+        raise TooSlowError from None
+    if not 0.5 < steps.min() <= steps.max() < MOST_STEPS:
+        raise TooSlowError
+    return values.copy()
 
+
+def _dense(weights: np.ndarray, places: Places, rewards: np.ndarray) -> np.ndarray:
+    equations = np.eye(len(rewards))
+    np.subtract.at(equations, places, weights)
+    return np.linalg.solve(equations, rewards)
+
+
+def _sparse(weights: np.ndarray, places: Places, rewards: np.ndarray) -> np.ndarray:
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
-    moves = sparse.csc_array((weight[possible], places), shape=(count, count))
-    return splu(sparse.eye_array(count, format="csc") - moves).solve(reward)
+    equations = sparse.eye_array(len(rewards), format="csc")
+    equations -= sparse.csc_array((weights, places), shape=equations.shape)
+    # The diagonal dominates, so pivots need no search. Narrow panels save memory.
+    return splu(equations, diag_pivot_thresh=0, relax=1, panel_size=2).solve(rewards)

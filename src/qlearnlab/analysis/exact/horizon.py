@@ -1,14 +1,43 @@
-"""The best mean return when the step limit counts, by working backwards from the last step."""
+"""The best mean return when the step limit counts, and nothing is discounted."""
 
 import numpy as np
 
 from qlearnlab.analysis.exact.model import Model
+from qlearnlab.analysis.exact.optimum import optimum
+
+STEP_OVERHEAD = 5000  # NumPy takes as long to start on a step as to weigh this many outcomes.
 
 
-def best_within(model: Model, start: np.ndarray, steps: int) -> float:
+def best_within(model: Model, start: np.ndarray, steps: int, effort: float) -> float | None:
+    """Work backwards from the last step. None if that means weighing over `effort` outcomes."""
+    rows = np.flatnonzero(model.forwards.reach(start > 0))
+    model, start = model.renumbered(rows), start[rows]
+    if (best := _unhurried(model, start, steps)) is not None:
+        return best
     values = np.zeros(len(model))
-    for _ in range(steps):
+    for steps_left in reversed(range(steps)):
+        effort -= model.chance.size + STEP_OVERHEAD
+        if effort < 0:
+            return None
         values, later = model.action_values(values, 1.0).max(axis=1), values
-        if np.array_equal(values, later):
+        # No later step can change a value by more than this one did.
+        change = np.abs(values - later).max()
+        if change * steps_left <= model.accuracy or change <= 1e-15 * np.abs(values).max():
             break
     return float(start @ values)
+
+
+def _unhurried(model: Model, start: np.ndarray, steps: int) -> float | None:
+    """V* at gamma 1, where the limit plainly makes no difference, as on most maps.
+
+    That is so if the best route fits within it, and lasting until it would earn no more.
+    """
+    best_step = model.reward.max(where=~model.ends, initial=-np.inf)
+    if not model.is_certain or best_step > 0:
+        return None
+    values, policy = optimum(model, 1.0)
+    chain, starts = model.following(policy), start > 0
+    length = 1 + chain.backwards.distances(chain.ends[:, 0])[starts].max()
+    if length <= steps and values[starts].min() >= best_step * steps:
+        return float(start[starts] @ values[starts])
+    return None

@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from qlearnlab.analysis.exact.graph import Graph, reversed_graph
+from qlearnlab.analysis.exact.graph import Graph, forward_graph, reversed_graph
 from qlearnlab.worlds.table import Transitions
 from qlearnlab.worlds.world import GOES_ON
+
+ACCURACY = 1e-9
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,14 @@ class Model:
     def __len__(self) -> int:
         return len(self.reward)
 
+    @property
+    def parts(self) -> tuple[np.ndarray, ...]:
+        return self.reward, self.ends, self.chance, self.next_state
+
+    @property
+    def forwards(self) -> Graph:
+        return forward_graph(self.chance, self.next_state)
+
     @cached_property
     def backwards(self) -> Graph:
         """Leads from each state to those that can come just before it."""
@@ -44,18 +54,32 @@ class Model:
 
     @cached_property
     def is_certain(self) -> bool:
-        """Whether no action can lead on to two outcomes."""
-        return self.chance.shape[2] == 1 or bool(np.isin(self.chance, (0, 1)).all())
+        """Whether each action is sure to end the episode, or sure of its next state."""
+        return not ((self.chance > 0) & (self.chance < 1)).any()
+
+    @cached_property
+    def accuracy(self) -> float:
+        """How near to V* is near enough. Without chance, only rounding is allowed."""
+        if self.is_certain:
+            return 0.0
+        return ACCURACY * min(1.0, np.abs(self.reward).max(initial=0, where=self.reward > -np.inf))
+
+    def renumbered(self, order: np.ndarray) -> "Model":
+        """The model of these states, in this order. They must lead to no others."""
+        new_number = np.zeros(len(self), np.uint32)
+        new_number[order] = np.arange(len(order))
+        reward, ends, chance, next_state = (part.take(order, axis=0) for part in self.parts)
+        return Model(reward, ends, chance, new_number[next_state])
 
     def forbid(self, actions: np.ndarray) -> None:
         self.reward[actions], self.ends[actions], self.chance[actions] = -np.inf, False, 0
         vars(self).pop("backwards", None)
 
-    def following(self, policy: np.ndarray) -> "Model":
-        taken = np.arange(len(self))[:, None], policy[:, None]
-        return Model(
-            self.reward[taken], self.ends[taken], self.chance[taken], self.next_state[taken]
-        )
+    def following(self, policy: np.ndarray, states: np.ndarray | None = None) -> "Model":
+        """The chain that a policy makes, for all states or for these."""
+        taken = (np.arange(len(self)) if states is None else states) * self.reward.shape[1] + policy
+        parts = (part.reshape(-1, *part.shape[2:]) for part in self.parts)
+        return Model(*(part.take(taken[:, None], axis=0) for part in parts))
 
     def expected(self, values: np.ndarray) -> np.ndarray:
         """For each state and action, the mean of the next state's value. An ending counts 0."""

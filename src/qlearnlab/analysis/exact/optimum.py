@@ -1,20 +1,17 @@
-"""The optimal values, V*.
+"""The optimal values, V*, by modified policy iteration.
 
-They start below V* and only rise. A state is looked at again only when one that it leads to has
-risen, so good news spreads outwards from the rewards, and settled regions cost nothing. Where that
-is slow, as it is round loops at a gamma near 1, the equations of the best policy so far are solved
-outright, which makes it policy iteration (Puterman 1994, sections 6.3 to 6.5).
+Bellman's updates settle most worlds alone. Where they are slow, as they are round loops at a gamma
+near 1, they take turns with solving the equations of the best policy so far.
 """
 
 import numpy as np
 
-from qlearnlab.analysis.exact.chains import chain_values
+from qlearnlab.analysis.exact.bellman import Ascent
+from qlearnlab.analysis.exact.chains import TooSlowError, chain_values
 from qlearnlab.analysis.exact.model import Model
-from qlearnlab.base.compiler import kernel
+from qlearnlab.analysis.exact.undiscounted import stopping_policy, with_way_out
 
-ACCURACY = 1e-9  # In a world of chance, for rewards of 1 or more. Other worlds are solved exactly.
-ROUNDING = 1e-15  # A rise by a smaller share than this is no rise.
-LOOKS_IN_ONE_GO = 2**20  # Compiled code cannot be interrupted.
+MOST_STALLS = 3
 
 
 class PayingLoopError(Exception):
@@ -24,102 +21,68 @@ class PayingLoopError(Exception):
         self.state = state
 
 
-def accuracy(model: Model) -> float:
-    """How far below V* a value may stop, apart from rounding."""
+def optimum(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
+    """V*, and a policy that earns it."""
+    solve = _undiscounted if gamma == 1 else lambda model: _discounted(model, gamma)
     if model.is_certain:
-        return 0.0
-    return ACCURACY * min(1, np.abs(model.reward).max(initial=0, where=model.reward > -np.inf))
+        return solve(model)
+    # Updates do most good in order of distance from the best reward, and run fastest in the order
+    # of memory. Renumbering the states makes the two the same.
+    best = model.reward.max(axis=1)
+    order = np.argsort(model.backwards.distances(best == best.max()), kind="stable")
+    new_number, model = np.argsort(order), model.renumbered(order)
+    try:
+        values, policy = solve(model)
+    except PayingLoopError as loop:
+        loop.state = int(order[loop.state])
+        raise
+    return values[new_number], policy[new_number]
 
 
-def discounted_values(model: Model, gamma: float) -> np.ndarray:
-    """V*, for a gamma below 1."""
-    # Every state has an action that keeps up a value of `floor`, so V* is no less.
-    kept_up = model.reward / (1 - gamma * np.einsum("sao->sa", model.chance))
-    policy, floor = kept_up.argmax(axis=1), kept_up.max(axis=1).min()
-    del kept_up
-    values = np.full(len(model), floor)
-    if not _spread(model, gamma, values, policy):
-        if (unreached := values == floor).any():
+def _discounted(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
+    policy, floor = _floor(model, gamma)
+    ascent = Ascent(model, gamma, np.full(len(model), floor), policy)
+    if not ascent.settle():
+        if (unreached := ascent.values <= floor + ascent.least).any():
             policy[unreached] = model.heading_for(~unreached)[unreached]
-        improve(model, gamma, values, policy)
-    return values
+        _finish(ascent)
+    return ascent.values, policy
 
 
-def improve(model: Model, gamma: float, values: np.ndarray, policy: np.ndarray) -> None:
-    """Raise values that are below V* to it, and make the policy optimal. Both change in place."""
-    before, enough = None, accuracy(model)
-    while True:
-        chain = model.following(policy)
-        exact = chain_values(chain, gamma)
-        # A policy that was only ever improved can have become endless in one way alone.
-        if (endless := (exact == -np.inf) & (values > -np.inf)).any():
+def _floor(model: Model, gamma: float) -> tuple[np.ndarray, float]:
+    """A policy, and a value that it keeps up in every state. V* is no less."""
+    kept_up = model.reward / (1 - gamma * np.minimum(1, np.einsum("sao->sa", model.chance)))
+    return kept_up.argmax(axis=1), kept_up.max(axis=1).min()
+
+
+def _undiscounted(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    safe, policy, doomed = stopping_policy(model)
+    if (model.reward[doomed] > 0).any():
+        # If these states could give up for nothing, only a paying loop would keep them going.
+        _finish(Ascent(with_way_out(model), 1.0, np.zeros(len(model)), np.zeros_like(policy)))
+    values = chain_values(safe.following(policy), 1.0)
+    if not (ascent := Ascent(safe, 1.0, values, policy)).settle():
+        _finish(ascent)
+    values[doomed], policy[doomed] = -np.inf, model.reward[doomed].argmax(axis=1)
+    return values, policy
+
+
+def _finish(ascent: Ascent) -> None:
+    """Solve the policy's equations and improve it, until that gains nothing but rounding."""
+    values, enough, stalls = ascent.values, ascent.model.accuracy / 10, 0
+    before = np.full(len(values), -np.inf)
+    while stalls < MOST_STALLS:
+        chain = ascent.model.following(ascent.policy)
+        exact = chain_values(chain, ascent.gamma)
+        # A policy that came to a stop, and was only ever improved, goes on for ever only for gain.
+        if (endless := exact == -np.inf).any():
             raise PayingLoopError(int(np.where(endless, chain.reward[:, 0], -np.inf).argmax()))
+        gains = (exact - before > enough + 1e-12 * np.abs(exact)).any()
+        if not gains and np.allclose(exact, values, rtol=1e-7, atol=100 * enough):
+            return
+        stalls += not gains
+        before = np.maximum(before, exact)
         np.maximum(values, exact, out=values)
-        if before is not None and np.allclose(exact, before, rtol=1e3 * ROUNDING, atol=enough / 10):
+        if ascent.settle():
             return
-        if _spread(model, gamma, values, policy):
-            return
-        before = exact
-
-
-def _spread(model: Model, gamma: float, values: np.ndarray, policy: np.ndarray) -> bool:
-    """Raise the values for about as long as an exact solution takes. True if they have settled."""
-    # If no state can rise by `least`, none is more than least / (1 - gamma) below V*.
-    least = accuracy(model) * max(1 - gamma, 1e-6)
-    looks = len(model) * (10 if model.is_certain else 400)
-    queue, queued = np.arange(len(model), dtype=np.uint32), np.ones(len(model), bool)
-    table = model.reward, model.chance, model.next_state, *model.backwards
-    head, waiting = 0, len(model)
-    while waiting and looks > 0:
-        now = min(looks, LOOKS_IN_ONE_GO)
-        head, waiting = _look(
-            *table, gamma, least, values, policy, queue, queued, head, waiting, now
-        )
-        looks -= now
-    return not waiting
-
-
-@kernel
-def _look(
-    reward: np.ndarray,
-    chance: np.ndarray,
-    next_state: np.ndarray,
-    first: np.ndarray,
-    last: np.ndarray,
-    earlier: np.ndarray,
-    gamma: float,
-    least: float,
-    values: np.ndarray,
-    policy: np.ndarray,
-    queue: np.ndarray,
-    queued: np.ndarray,
-    head: int,
-    waiting: int,
-    looks: int,
-) -> tuple[int, int]:
-    """Bellman's update, on the states that wait in a circular queue."""
-    while waiting and looks:
-        state = queue[head]
-        queued[state] = False
-        head, waiting, looks = head + 1 if head + 1 < len(queue) else 0, waiting - 1, looks - 1
-
-        best, best_action = -np.inf, 0
-        for action in range(reward.shape[1]):
-            future = 0.0
-            for outcome in range(chance.shape[2]):
-                future += (
-                    chance[state, action, outcome] * values[next_state[state, action, outcome]]
-                )
-            value = reward[state, action] + gamma * future
-            if value > best:
-                best, best_action = value, action
-
-        if best - values[state] > least + ROUNDING * (abs(best) + abs(reward[state, best_action])):
-            values[state], policy[state] = best, best_action
-            for place in range(first[state], last[state]):
-                if not queued[earlier[place]]:
-                    tail = head + waiting
-                    queue[tail if tail < len(queue) else tail - len(queue)] = earlier[place]
-                    queued[earlier[place]] = True
-                    waiting += 1
-    return head, waiting
+    raise TooSlowError

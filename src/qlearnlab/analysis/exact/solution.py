@@ -1,23 +1,36 @@
 """`solve`, and what it answers."""
 
+from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from qlearnlab.analysis.exact.chains import TooSlowError
 from qlearnlab.analysis.exact.horizon import best_within
 from qlearnlab.analysis.exact.model import Model
-from qlearnlab.analysis.exact.optimum import PayingLoopError, accuracy, discounted_values
-from qlearnlab.analysis.exact.undiscounted import undiscounted_values
+from qlearnlab.analysis.exact.optimum import PayingLoopError, optimum
 from qlearnlab.errors import InputError
 from qlearnlab.learning.qtable import QTable
-from qlearnlab.learning.settings import SHARE
+from qlearnlab.learning.settings import check_given
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
+from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.sources import world as make_world
+from qlearnlab.worlds.states import States
 from qlearnlab.worlds.table import TableWorld
 
-TIE = 1e-13  # Values that differ by a smaller share than this differ by rounding.
+MOST_EFFORT = 10**10  # Outcomes weighed for `best_return`: about a minute's work
+
+Agent = Run | QTable | np.ndarray  # The array holds the column of an action for each row.
+
+
+class UnboundedError(InputError):
+    """At gamma 1, the rewards or the costs add up for ever."""
+
+    def __init__(self, message: str, pays: bool = False) -> None:
+        super().__init__(message)
+        self.pays = pays
 
 
 class Solution:
@@ -25,17 +38,20 @@ class Solution:
 
     def __init__(self, world: TableWorld, gamma: float, max_steps: int) -> None:
         self.world, self.gamma, self.max_steps, self.states = world, gamma, max_steps, world.states
-        self.model = Model.of(world.transitions)
-        if gamma < 1:
-            self.values = discounted_values(self.model, gamma)
-        else:
-            self.values, self.policy = self._undiscounted()
-        self.start_value = self._at_start(self.values)
+        self.model, self._start = Model.of(world.transitions), world.transitions.start
+        # V*, and for each row the column of an optimal action. Taken together, those earn V*.
+        self.values, self.policy = self._optimum(self.model, np.arange(world.size))
+        self.start_value = _mean(self.values, self._start)
         if self.start_value == -np.inf:
-            raise InputError(
+            raise UnboundedError(
                 f"At gamma 1 the value of {world.name} is unbounded: no policy is sure to finish, "
                 "so its rewards and costs never stop. Use a gamma below 1."
             )
+
+    @property
+    def v(self) -> Mapping[Any, float]:
+        """V* by state. `values` holds the same as an array."""
+        return _ByState(self.states, self.values)
 
     @cached_property
     def q(self) -> QTable:
@@ -43,22 +59,13 @@ class Solution:
         return QTable(self.world, self.states, self.model.action_values(self.values, self.gamma))
 
     @cached_property
-    def v(self) -> dict[Any, float]:
-        """V* by state. `values` holds the same as an array."""
-        return dict(zip(self.states, self.values.tolist()))
-
-    @cached_property
-    def policy(self) -> np.ndarray:
-        """For each row, the column of an optimal action. Taken together, they earn V*."""
-        return self.q.policy()
-
-    @cached_property
     def optimal(self) -> np.ndarray:
         """Which actions are optimal, ties included, in the shape of `q.array`."""
-        best = self.q.state_values()
-        return self.q.allowed & (self.q.array >= (best - self._tolerance(best))[:, None])
+        best, reward = self.q.state_values(), self.model.following(self.policy).reward[:, 0]
+        enough = best - self._tolerance(np.abs(best) + np.abs(reward))
+        return self.q.allowed & (self.q.array >= enough[:, None])
 
-    def best_actions(self, state: Any) -> tuple[Any, ...]:
+    def best_actions(self, state: Any) -> tuple[Hashable, ...]:
         """All the optimal actions in a state."""
         optimal = self.optimal[self.states.row(state)]
         return tuple(action for action, is_best in zip(self.world.actions, optimal) if is_best)
@@ -66,44 +73,52 @@ class Solution:
     @cached_property
     def best_return(self) -> float:
         """The best mean return, undiscounted, that any agent can get within `max_steps`."""
-        return best_within(self.model, self.world.transitions.start, self.max_steps)
+        best = best_within(self.model, self._start, self.max_steps, MOST_EFFORT)
+        if best is None:
+            raise InputError(
+                f"Working back through {self.max_steps:,} steps of {self.world.name} takes too "
+                "long. Give a lower max_steps, or solve it at gamma 1, which ignores the limit."
+            )
+        return best
 
-    def policy_values(self, agent: Any) -> np.ndarray:
-        """The exact value of each state to a greedy agent: a run, a Q-table or a policy's array."""
-        chain = self.model.following(self._columns(agent))
-        if self.gamma == 1:
-            return undiscounted_values(chain)[0]
-        return discounted_values(chain, self.gamma)
+    def policy_values(self, agent: Agent) -> np.ndarray:
+        """The exact value of each state to an agent that takes the first of its best actions."""
+        return self._optimum(self.chain(agent), np.arange(self.world.size))[0]
 
-    def policy_value(self, agent: Any) -> float:
+    def policy_value(self, agent: Agent) -> float:
         """The exact value of the start to that agent."""
-        return self._at_start(self.policy_values(agent))
+        chain = self.chain(agent)
+        rows = np.flatnonzero(chain.forwards.reach(self._start > 0))
+        return _mean(self._optimum(chain.renumbered(rows), rows)[0], self._start[rows])
 
-    def gap(self, agent: Any) -> float:
+    def gap(self, agent: Agent) -> float:
         """How far that agent is from optimal: `start_value` less its `policy_value`."""
         gap = self.start_value - self.policy_value(agent)
-        return gap if gap > self._tolerance(self.start_value) else 0.0
+        return gap if gap > self._tolerance(abs(self.start_value)) else 0.0
 
-    def _columns(self, agent: Any) -> np.ndarray:
-        table = agent.q if isinstance(agent, Run) else agent
-        return table.policy() if isinstance(table, QTable) else np.asarray(table)
+    def chain(self, agent: Agent) -> Model:
+        """The world as that agent meets it."""
+        return self.model.following(policy_of(agent, self.world))
 
-    def _undiscounted(self) -> tuple[np.ndarray, np.ndarray]:
+    def _optimum(self, model: Model, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         try:
-            return undiscounted_values(self.model)
+            return optimum(model, self.gamma)
         except PayingLoopError as loop:
+            state = self.world.describe(self.states[rows[loop.state]])
+            raise UnboundedError(
+                f"At gamma 1 the value of {self.world.name} is unbounded: from state {state}, a "
+                "loop pays for ever. Use a gamma below 1, or rewards under which no loop pays.",
+                pays=True,
+            ) from None
+        except TooSlowError:
             raise InputError(
-                f"At gamma 1 the value of {self.world.name} is unbounded: from state "
-                f"{self.world.describe(self.states[loop.state])}, a loop pays for ever. "
-                "Use a gamma below 1, or rewards under which no loop pays."
+                f"At gamma {self.gamma:.15g}, episodes of {self.world.name} can last so long that "
+                "rounding swamps their value. Use a lower gamma, such as 0.999999."
             ) from None
 
-    def _at_start(self, values: np.ndarray) -> float:
-        start = self.world.transitions.start
-        return float(start[start > 0] @ values[start > 0])
-
-    def _tolerance(self, value: Any) -> Any:
-        return 2 * accuracy(self.model) + TIE * np.abs(value)
+    def _tolerance(self, size: Any) -> Any:
+        """Values of this size that are closer than this are equal. Rounding adds up over steps."""
+        return 2 * self.model.accuracy + size * (1e-12 + 1e-15 / max(1 - self.gamma, 1e-6))
 
     def _repr_html_(self) -> str:
         from qlearnlab.views.pages.notebook import solution_html
@@ -111,18 +126,76 @@ class Solution:
         return solution_html(self)
 
     def __repr__(self) -> str:
-        where = f"{self.world.name} at gamma {self.gamma:g}"
+        where = f"{self.world.name} at gamma {self.gamma:.15g}"
         return f"<Solution of {where}: start_value {self.start_value:.6g}>"
 
 
 def solve(world: Any, *, gamma: float | None = None, max_steps: int | None = None) -> Solution:
-    """Solve a world that has a table of transitions, or anything that `ql.world` makes one of.
+    """Solve a world that has a table of transitions: anything that `ql.world` takes, or a run's.
 
-    `gamma` and `max_steps` default to those that `ql.train` would use.
+    `gamma` and `max_steps` default to the run's, or else to those that `ql.train` would use.
     """
+    given = check_given({"gamma": gamma, "max_steps": max_steps})
+    if isinstance(world, Run):
+        given = {"gamma": world.settings.gamma, "max_steps": world.settings.max_steps} | given
+        world = world.world
     world = make_world(world)
+    if isinstance(world, AbsentWorld):
+        raise world.refusal()
     if not isinstance(world, TableWorld):
-        raise InputError(f"{world.name} has no table of transitions, so it cannot be solved.")
-    usual = settings_for(world, {})
-    gamma = usual.gamma if gamma is None else SHARE.check("gamma", gamma)
-    return Solution(world, gamma, max_steps or usual.max_steps)
+        raise InputError(
+            f"{world.name} has no table of transitions that can be trusted, so it cannot be "
+            "solved exactly. Maps, the robot, the textbook worlds and Gymnasium's toy text can."
+        )
+    settings = settings_for(world, given)
+    return Solution(world, settings.gamma, settings.max_steps)
+
+
+def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
+    """For each of the world's rows, the column of the agent's action."""
+    if isinstance(agent, Run | QTable):
+        if (agent.world.size, agent.world.actions) != (world.size, world.actions):
+            raise InputError(f"That agent is for {agent.world!r}, and this is {world!r}.")
+        table = agent.q if isinstance(agent, Run) else agent
+        return table.policy() if table.states is world.states else _by_state(table, world)
+    policy, actions = np.asarray(agent), len(world.actions)
+    fits = policy.shape == (world.size,) and policy.dtype.kind in "iu"
+    if not fits or policy.min() < 0 or policy.max() >= actions:
+        raise InputError(
+            f"A policy is a run, a Q-table, or {world.size:,} whole numbers from 0 to "
+            f"{actions - 1}: one action's column for each state."
+        )
+    masks = world.known_masks()
+    if masks is not None and not (allowed := masks[np.arange(world.size), policy]).all():
+        state = world.describe(world.states[allowed.argmin()])
+        raise InputError(f"That policy takes an action that the mask forbids in state {state}.")
+    return policy.astype(np.intp)
+
+
+def _by_state(table: QTable, world: TableWorld) -> np.ndarray:
+    """The table may number its rows in another way, or lack some, or know nothing of masks."""
+    if type(table.states) is type(world.states) and not table.states.grows:
+        values = table.array
+    else:
+        values = np.array([list(table[state].values()) for state in world.states])
+    return QTable(world, world.states, values).policy()
+
+
+def _mean(values: np.ndarray, start: np.ndarray) -> float:
+    return float(start[start > 0] @ values[start > 0])
+
+
+class _ByState(Mapping[Any, float]):
+    def __init__(self, states: States, values: np.ndarray) -> None:
+        self._states, self._values = states, values
+
+    def __getitem__(self, state: Any) -> float:
+        if (row := self._states.row(state)) is None:
+            raise KeyError(state)
+        return float(self._values[row])
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._states)
+
+    def __len__(self) -> int:
+        return len(self._states)

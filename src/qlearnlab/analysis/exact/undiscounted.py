@@ -1,4 +1,4 @@
-"""V* at gamma 1, where a total exists only if the rewards and costs come to a stop.
+"""At gamma 1 a total exists only if the rewards and costs come to a stop.
 
 They stop when the episode ends, or when the agent rests: it goes on for ever, for nothing. A state
 from which no policy is sure to do either is worth -inf.
@@ -6,53 +6,40 @@ from which no policy is sure to do either is worth -inf.
 
 import numpy as np
 
-from qlearnlab.analysis.exact.chains import chain_values
 from qlearnlab.analysis.exact.model import Model
-from qlearnlab.analysis.exact.optimum import improve
 from qlearnlab.base.compiler import kernel
 
 
-def undiscounted_values(model: Model) -> tuple[np.ndarray, np.ndarray]:
-    """V*, and a policy that earns it. A loop that pays raises `PayingLoopError`."""
+def stopping_policy(model: Model) -> tuple[Model, np.ndarray, np.ndarray]:
+    """The model without the actions that risk never stopping, a policy that is sure to stop in it,
+    and the doomed states, which have no other actions. In that model they end at once."""
     resting = _sustainable(model, model.reward == 0)
-    safe, stops = model, model.ends | resting
-    while ((doomed := ~safe.backwards.reach(stops.any(axis=1))) & _can_act(safe)).any():
-        usable = _sustainable(safe, (safe.reward > -np.inf) & ~doomed[:, None])
-        safe, stops = _limited_to(usable, safe), stops & usable
+    safe, usable = model, model.reward > -np.inf
+    while True:
+        stops = (model.ends | resting) & usable
+        can_stop = stops.max(axis=1)
+        doomed = ~safe.backwards.reach(can_stop)
+        if not usable[doomed].any():
+            break
+        usable = _sustainable(model, usable & ~doomed[:, None])
+        if safe is model:
+            safe = Model(*map(np.copy, model.parts[:3]), model.next_state)
+        safe.forbid(~usable)
 
-    policy, can_stop = safe.heading_for(stops.any(axis=1)), stops.any(axis=1)
-    ending_chance = 1 - np.einsum("sao->sa", safe.chance[can_stop])
-    policy[can_stop] = (
-        stops[can_stop] + ending_chance * stops[can_stop] + 2 * resting[can_stop]
-    ).argmax(axis=1)
-    if doomed.any():
-        _refuse_paying_loops(model, doomed)
-        safe.reward[doomed, 0], safe.ends[doomed, 0], policy[doomed] = 0, True, 0
-    values = chain_values(safe.following(policy), 1.0)
-    improve(safe, 1.0, values, policy)
-    values[doomed], policy[doomed] = -np.inf, model.reward[doomed].argmax(axis=1)
-    return values, policy
-
-
-def _refuse_paying_loops(model: Model, doomed: np.ndarray) -> None:
-    """If they could give up at no cost, only a paying loop would keep these states endless."""
-    if (model.reward[doomed] > 0).any():
-        parts = model.reward, model.ends, model.chance, model.next_state
-        wider = Model(
-            *(np.concatenate([np.zeros_like(part[:, :1]), part], axis=1) for part in parts)
-        )
-        wider.ends[:, 0] = True
-        improve(wider, 1.0, np.zeros(len(model)), np.zeros(len(model), np.intp))
+    policy = safe.heading_for(can_stop)
+    # Rest where that is possible, or else take the best chance of ending.
+    ending_chance = 1 - np.einsum("sao->sa", model.chance[can_stop])
+    liking = np.where(stops[can_stop], ending_chance + 2 * resting[can_stop], -1)
+    policy[can_stop] = liking.argmax(axis=1)
+    safe.reward[doomed, 0], safe.ends[doomed, 0], policy[doomed] = 0, True, 0
+    return safe, policy, doomed
 
 
-def _can_act(model: Model) -> np.ndarray:
-    return model.reward.max(axis=1) > -np.inf
-
-
-def _limited_to(usable: np.ndarray, model: Model) -> Model:
-    limited = Model(model.reward.copy(), model.ends.copy(), model.chance.copy(), model.next_state)
-    limited.forbid(~usable)
-    return limited
+def with_way_out(model: Model) -> Model:
+    """The model with a new first action, which ends the episode for nothing."""
+    wider = Model(*(np.insert(part, 0, 0, axis=1) for part in model.parts))
+    wider.ends[:, 0] = True
+    return wider
 
 
 def _sustainable(model: Model, actions: np.ndarray) -> np.ndarray:
