@@ -75,7 +75,12 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def _classes_in(values: tuple[Any, ...]) -> tuple[object, ...]:
-    return tuple([(type(each), _classes_in(each)) for each in values if isinstance(each, tuple)])
+    parts = [values]
+    for part in parts:
+        for each in part:
+            if isinstance(each, tuple):
+                parts.append(each)
+    return tuple(map(type, parts))
 
 
 def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:

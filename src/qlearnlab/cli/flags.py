@@ -21,7 +21,9 @@ def flags_for(cls: type, group: Group, repeatable: bool = False) -> Any:
         if isinstance(kind, Choice):
             text += f" One of: {', '.join(kind.names)}."
         switch = isinstance(kind, Switch)
-        flag = Parameter(help=text, group=group, negative=f"--no-{name}" if switch else ())
+        negative = f"--no-{name}" if switch else ()
+        # A list such as -1,0,1 is a value, though it starts like a flag.
+        flag = Parameter(help=text, group=group, negative=negative, allow_leading_hyphen=not switch)
         one: Any = bool if switch else str
         fields.append((name, Annotated[(list[one] if repeatable else one) | None, flag], None))
     flags = dataclasses.make_dataclass(f"{cls.__name__}Flags", fields, kw_only=True)

@@ -1,5 +1,6 @@
 """A learner owns what is learned. It makes the compiled agents, and grows and saves them."""
 
+import functools
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -169,6 +170,7 @@ class TableLearner(Learner):
         return make(rows)
 
 
+@functools.cache
 def _class_of(algorithm: str) -> Any:
     return pkgutil.resolve_name(f"qlearnlab.learning.{ALGORITHMS[algorithm]}")
 

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import logging
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from typing import Any
 
 from qlearnlab.analysis.sweeps.trial import Outcome, in_words
@@ -49,10 +50,13 @@ def on_cluster(batches: Iterator[Batch], client: Any) -> Reports:
             sent[future] = batch
             arrivals.add(future)
 
-    top_up()
-    for future in arrivals:
-        yield _report(future, sent.pop(future))
+    try:
         top_up()
+        for future in arrivals:
+            yield _report(future, sent.pop(future))
+            top_up()
+    except (CancelledError, OSError) as error:
+        raise InputError(f"The Dask scheduler was lost part-way ({error}).") from error
 
 
 def _report(future: Any, batch: Batch) -> Report:

@@ -23,7 +23,7 @@ from qlearnlab.analysis.sweeps.design import (
     SEED_COUNT,
     Design,
 )
-from qlearnlab.analysis.sweeps.identity import first_difference, identity
+from qlearnlab.analysis.sweeps.identity import first_difference, identities
 from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
@@ -65,7 +65,7 @@ def opened(
     with contextlib.ExitStack() as stack:
         with _naming_failures(folder, "write to"):
             _claim(folder, stack)
-            _agree(folder, sweep.design, [identity(*each[:2]) for each in setups])
+            _agree(folder, sweep.design, identities(setups))
             file = stack.enter_context((folder / RUNS).open("a+b"))
             file.seek(0)
             # A failure may have been the computer's, so failed runs get another try.
@@ -93,13 +93,13 @@ def _claim(folder: Path, stack: contextlib.ExitStack) -> None:
         raise InputError(f"Another sweep is writing to {folder} just now.") from None
 
 
-def _agree(folder: Path, design: Design, identities: list[dict[str, Any]]) -> None:
+def _agree(folder: Path, design: Design, setups: list[dict[str, Any]]) -> None:
     if not (folder / HEADER).exists():
-        header = {"format": FORMAT, "version": VERSION, **vars(design), "setups": identities}
+        header = {"format": FORMAT, "version": VERSION, **vars(design), "setups": setups}
         with atomic_write(folder / HEADER) as file:
             file.write(json.dumps(header, indent=1).encode())
-    stored, stored_identities = _read_header(folder)
-    if difference := first_difference(stored.design, design, stored_identities, identities):
+    stored, stored_setups = _read_header(folder)
+    if difference := first_difference(stored.design, design, stored_setups, setups):
         raise InputError(
             f"{folder} holds another sweep: {difference}. "
             "Repeat its command to resume it, or give a new folder."

@@ -1,5 +1,6 @@
-"""A world packed for another process or computer, with the user's own code inside."""
+"""Packing for another process or computer, with the user's own code inside."""
 
+import io
 import pickle
 import site
 import sys
@@ -7,42 +8,60 @@ import sysconfig
 import threading
 from pathlib import Path
 from types import ModuleType
+from typing import Any, NamedTuple
 
 import cloudpickle
 
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.world import World
 
 # Every worker has these, even where they are installed in editable form.
 _EVERYWHERE = ("qlearnlab", "gymnasium", "numpy", "numba", "__main__", "__mp_main__")
 _packing = threading.Lock()
 
 
-def pack(world: World) -> bytes:
+class Parcel(NamedTuple):
+    data: bytes
+    contents: list[Any]  # Every object inside, but for plain numbers, text and containers
+
+
+def pack(thing: Any) -> Parcel:
+    contents, file = [], io.BytesIO()
+
+    class Packer(cloudpickle.Pickler):
+        def reducer_override(self, each: Any) -> Any:
+            contents.append(each)
+            return super().reducer_override(each)
+
     with _packing:
         already = cloudpickle.list_registry_pickle_by_value()
-        own = [] if world.portable else [m for m in own_modules() if m.__name__ not in already]
+        own = [module for name, module in own_modules().items() if name not in already]
         for module in own:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return cloudpickle.dumps(world)
+            Packer(file).dump(thing)
         except (TypeError, ValueError, pickle.PicklingError) as error:
-            raise InputError(
-                f"Each run needs its own copy of {world.name}, which cannot be copied: {error}."
-            ) from error
+            raise uncopyable(error) from error
         finally:
             for module in own:
                 cloudpickle.unregister_pickle_by_value(module)
+    return Parcel(file.getvalue(), contents)
 
 
-def own_modules() -> set[ModuleType]:
+def uncopyable(error: Exception) -> InputError:
+    return InputError(
+        f"Each run needs its own copy of the world, and this one cannot be copied ({error}). "
+        "Give its class, and let that make such things in __init__."
+    )
+
+
+def own_modules() -> dict[str, ModuleType]:
     """The modules that were not installed, which another computer therefore cannot import."""
     folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     installed = tuple(str(Path(folder)) for folder in folders)
     return {
-        module
+        name: module
         for name, module in list(sys.modules.items())
-        if isinstance(module, ModuleType)
+        if type(module) is ModuleType
         and name == vars(module).get("__name__")
         and name.partition(".")[0] not in _EVERYWHERE
         and (file := str(vars(module).get("__file__"))).endswith(".py")

@@ -1,11 +1,14 @@
 """From what was asked for to the runs to do. Everything is checked here, before any of them."""
 
+import copy
+import functools
+import inspect
 import itertools
 import math
 import numbers
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +23,7 @@ from qlearnlab.analysis.sweeps.design import (
     Design,
     label,
 )
+from qlearnlab.analysis.sweeps.parcel import uncopyable
 from qlearnlab.base.declared import Whole, checked, declarations
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.learning.settings import NEEDS, SEED, Settings, check_given
@@ -31,6 +35,7 @@ from qlearnlab.worlds.options import Options
 from qlearnlab.worlds.world import World
 
 Grid = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]
+_Worlds = dict[str, tuple[World, Callable[[], World]]]  # By their options
 _FIRST_SEED = Whole(0, SEED.high // 2)  # Leaves room for fresh ones
 
 
@@ -38,6 +43,7 @@ class Setup(NamedTuple):
     """All that the runs of one configuration need, but for their seeds."""
 
     world: World
+    make_world: Callable[[], World]  # For one run
     settings: Settings
     evaluation_episodes: int
 
@@ -54,12 +60,12 @@ def plan(
         for name in configurations[0].keys() - known.keys():
             raise unknown("setting or option", name, known)
 
-    worlds: dict[str, World] = {}
+    worlds: _Worlds = {}
     setups = [Setup(*_set_up(source, each, worlds), games) for each in configurations]
     design = Design(
         world=_name_of(source, setups[0].world),
         score_name=setups[0].world.score_name,
-        fixed=as_data(fixed),
+        fixed=as_data(source.options | fixed if isinstance(source, World) else fixed),
         configurations=[{name: as_data(each[name]) for name in axes} for each in configurations],
         seeds=seeds,
         measure=MEASURE.check("measure", measure),
@@ -160,14 +166,27 @@ def _without_idle_settings(configurations: list[dict[str, Any]]) -> list[dict[st
 
 
 def _set_up(
-    source: Any, values: dict[str, Any], worlds: dict[str, World]
-) -> tuple[World, Settings]:
+    source: Any, values: dict[str, Any], worlds: _Worlds
+) -> tuple[World, Callable[[], World], Settings]:
     declared, given = declarations(Settings), {n: v for n, v in values.items() if v is not None}
     options = {name: value for name, value in given.items() if name not in declared}
     if (key := label(as_data(options))) not in worlds:
-        worlds[key] = sources.world(source, **options)
+        world = sources.world(source, **options)
+        worlds[key] = world, _maker(source, options, world)
     settings = check_given({name: value for name, value in given.items() if name in declared})
-    return worlds[key], settings_for(worlds[key], settings)
+    return *worlds[key], settings_for(worlds[key][0], settings)
+
+
+def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:
+    """The user's environment may remember its last run, and no result may depend on that."""
+    if world.portable:
+        return lambda: world
+    if inspect.isclass(source) or inspect.isfunction(source):
+        return functools.partial(sources.world, source, **options)
+    try:
+        return functools.partial(copy.deepcopy, copy.deepcopy(world))
+    except TypeError as error:
+        raise uncopyable(error) from error
 
 
 def _name_of(source: Any, world: World) -> str:

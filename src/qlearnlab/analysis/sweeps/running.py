@@ -1,22 +1,20 @@
-"""Running a sweep: what is left to do, in what portions, and keeping what comes back."""
+"""Running a sweep: finding what is left to do, and keeping what comes back."""
 
 import contextlib
-import functools
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from qlearnlab.analysis.sweeps import cluster, folder, workers
-from qlearnlab.analysis.sweeps.parcel import pack
-from qlearnlab.analysis.sweeps.plan import Grid, Setup, plan
+from qlearnlab.analysis.sweeps import folder
+from qlearnlab.analysis.sweeps.cluster import connected
+from qlearnlab.analysis.sweeps.crew import Crew
+from qlearnlab.analysis.sweeps.plan import Grid, plan
 from qlearnlab.analysis.sweeps.results import Sweep
-from qlearnlab.analysis.sweeps.workers import Batch, Workers, can_share
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.files import PathLike
 from qlearnlab.errors import InputError
 
-BATCH_SECONDS = 0.05
 Progress = bool | Callable[[Sweep], Any] | None
 
 
@@ -48,85 +46,44 @@ def sweep(
     grid = {} if grid is None else grid
     design, setups = plan(source, grid, seeds, measure, evaluation_episodes, fixed)
     result, stop = Sweep(design), stop or threading.Event()
+    count = _worker_count(workers, scheduler)
     with contextlib.ExitStack() as stack:
-        crew = _crew(setups, workers, scheduler, stop, stack)
+        client = None if scheduler is None else stack.enter_context(connected(scheduler))
+        crew = Crew(setups, count, client, stop)
         store = stack.enter_context(folder.opened(out, result, setups))
         report = stack.enter_context(_reporter(result, progress))
         try:
-            for wanted in _stages(result):
-                with contextlib.closing(crew.run(wanted, stop)) as arrivals:
-                    for outcomes in arrivals:
-                        store(outcomes)
-                        result.add(outcomes)
-                        report(result)
+            report(result)
+            while not stop.is_set() and (wanted := _lacking(result)):
+                for outcomes in stack.enter_context(contextlib.closing(crew.run(wanted))):
+                    store(outcomes)
+                    result.add(outcomes)
+                    report(result)
         except (Exception, KeyboardInterrupt) as error:
             error.sweep = result  # type: ignore[union-attr]
             raise
     return result
 
 
-def _stages(sweep: Sweep) -> Iterator[dict[int, list[int]]]:
+def _lacking(sweep: Sweep) -> dict[int, list[int]]:
     """The seeds that each configuration lacks; once those are in, those that the winner lacks."""
 
-    def lacking(places: Iterable[int], seeds: list[int]) -> dict[int, list[int]]:
-        return {at: [seed for seed in seeds if (at, seed) not in sweep.outcomes] for at in places}
+    def of(places: Iterable[int], seeds: list[int]) -> dict[int, list[int]]:
+        lacking = {at: [s for s in seeds if (at, s) not in sweep.outcomes] for at in places}
+        return {place: seeds for place, seeds in lacking.items() if seeds}
 
-    yield lacking(range(len(sweep.labels)), sweep.seeds)
-    yield lacking(sweep.ranking()[:1], sweep.design.fresh_seeds)
-
-
-class Crew:
-    """Deals runs out to workers, in batches sized by how long the last ones took."""
-
-    def __init__(self, setups: list[Setup], workers: Workers, count: int, packed: bool) -> None:
-        self.setups, self.workers, self.count = setups, workers, count
-        worlds = {each.world for each in setups}
-        self.sent = {w: pack(w) if packed or not can_share(w) else w for w in worlds}
-        self.size = 1
-
-    def run(self, wanted: dict[int, list[int]], stop: threading.Event) -> Any:
-        if stop.is_set() or not any(wanted.values()):
-            return
-        with contextlib.closing(self.workers(self._batches(wanted))) as reports:
-            for outcomes, seconds in reports:
-                fitting = BATCH_SECONDS * len(outcomes) / max(seconds, 1e-9)
-                self.size = max(1, int(min(fitting, 2 * self.size)))
-                yield outcomes
-                if stop.is_set():
-                    return
-
-    def _batches(self, wanted: dict[int, list[int]]) -> Iterator[Batch]:
-        for place, seeds in wanted.items():
-            world, settings, games = self.setups[place]
-            while seeds:
-                size = self.size
-                yield Batch(place, self.sent[world], settings, games, seeds[:size])
-                seeds = seeds[size:]
+    everyone = range(len(sweep.labels))
+    return of(everyone, sweep.seeds) or of(sweep.ranking()[:1], sweep.design.fresh_seeds)
 
 
-def _crew(
-    setups: list[Setup],
-    count: int | None,
-    scheduler: str | None,
-    stop: threading.Event,
-    stack: contextlib.ExitStack,
-) -> Crew:
-    if scheduler is not None:
-        if count is not None:
-            raise InputError("Give workers or a scheduler, not both: a cluster has its own.")
-        client = stack.enter_context(cluster.connected(scheduler))
-        return Crew(setups, functools.partial(cluster.on_cluster, client=client), 1, True)
-    if count is None:
+def _worker_count(workers: int | None, scheduler: str | None) -> int:
+    if workers is None:
         from joblib import cpu_count
 
-        count = cpu_count()
-    count = Whole(1, 1024).check("workers", count)
-    if count == 1:
-        return Crew(setups, functools.partial(workers.here, stop=stop), 1, False)
-    if all(can_share(each.world) for each in setups):
-        threads = functools.partial(workers.in_threads, count=count, stop=stop)
-        return Crew(setups, threads, count, False)
-    return Crew(setups, functools.partial(workers.in_processes, count=count), count, True)
+        return int(cpu_count())
+    if scheduler is not None:
+        raise InputError("Give workers or a scheduler, not both: a cluster has its own.")
+    return Whole(1, 1024).check("workers", workers)
 
 
 @contextlib.contextmanager

@@ -9,8 +9,8 @@ import numpy as np
 
 from qlearnlab.analysis.sweeps.curves import blocks_of
 from qlearnlab.analysis.sweeps.design import COUNTS, MEASURES, RECENT_EPISODES
-from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.errors import InputError
+from qlearnlab.learning.settings import Settings
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.training import finish_budget
 from qlearnlab.worlds.table import TableWorld
@@ -31,12 +31,19 @@ class Stopped(BaseException):
     """Leaves a run that is no longer wanted. It is not a failure of that run."""
 
 
-def trial(configuration: int, setup: Setup, seed: int, watch: Callable[[Run], Any]) -> Outcome:
+def trial(
+    configuration: int,
+    make_world: Callable[[], World],
+    settings: Settings,
+    games: int,
+    seed: int,
+    watch: Callable[[Run], Any],
+) -> Outcome:
     """`watch` is called now and then, and may raise `Stopped`."""
     try:
-        run = Run.with_settings(setup.world, dataclasses.replace(setup.settings, seed=seed), {})
+        run = Run.with_settings(make_world(), dataclasses.replace(settings, seed=seed), {})
         finish_budget(run, watch, None)
-        games = 1 if _always_the_same(setup.world) else setup.evaluation_episodes
+        games = 1 if _always_the_same(run.world) else games
         greedy, history = run.playback(seed).play(games), run.history
     except (Exception, SystemExit) as error:
         return Outcome(configuration, seed, error=in_words(error))

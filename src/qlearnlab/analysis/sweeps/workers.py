@@ -1,4 +1,4 @@
-"""Where runs happen: in this thread, in joblib's threads or processes, or on a cluster."""
+"""Where runs happen on this computer: in this thread, or in joblib's threads or processes."""
 
 import contextlib
 import os
@@ -12,19 +12,22 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor
 from typing import Any, NamedTuple
 
-from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.trial import Outcome, Stopped, trial
 from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import Settings
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.world import World
 
+BATCH_SECONDS = 0.05
+_own_code = threading.Lock()  # It may draw from `random`, which all of a process's threads share.
+
 
 class Batch(NamedTuple):
     """Some seeds of one configuration: enough to be worth sending."""
 
     configuration: int
-    world: World | bytes  # Packed, if it must travel or each run needs a copy
+    make_world: Callable[[], World] | bytes  # Packed, if it holds the user's code and must travel
+    portable: bool
     settings: Settings
     evaluation_episodes: int
     seeds: list[int]
@@ -36,27 +39,24 @@ class Report(NamedTuple):
 
 
 Reports = Generator[Report, None, None]
-Workers = Callable[[Iterator[Batch]], Reports]
-
-
-def can_share(world: World) -> bool:
-    """Whether runs can use this very world at once, without the GIL and with no effect on it."""
-    return world.portable and world.mode != "python"
 
 
 def work(batch: Batch, stopped: Callable[[], bool] = bool) -> Report:
+    """A batch that proves far too long is cut short, so that its other seeds are dealt again."""
+
     def watch(run: Run) -> None:
         if stopped():
             raise Stopped
 
-    began, outcomes, world = time.perf_counter(), [], None
-    with contextlib.suppress(Stopped):
-        for seed in batch.seeds:
-            # An environment may remember its last run, and no result may depend on that.
-            if world is None or not can_share(world):
-                world = pickle.loads(batch.world) if isinstance(batch.world, bytes) else batch.world
-            setup = Setup(world, batch.settings, batch.evaluation_episodes)
-            outcomes.append(trial(batch.configuration, setup, seed, watch))
+    configuration, make_world, portable, settings, games, seeds = batch
+    outcomes = []
+    with contextlib.nullcontext() if portable else _own_code, contextlib.suppress(Stopped):
+        make = pickle.loads(make_world) if isinstance(make_world, bytes) else make_world
+        began = time.perf_counter()
+        for seed in seeds:
+            outcomes.append(trial(configuration, make, settings, games, seed, watch))
+            if time.perf_counter() > began + 5 * BATCH_SECONDS:
+                break
     return Report(outcomes, time.perf_counter() - began)
 
 
@@ -75,7 +75,9 @@ def in_threads(batches: Iterator[Batch], count: int, stop: threading.Event) -> R
 
 def in_processes(batches: Iterator[Batch], count: int) -> Reports:
     try:
-        yield from _in_parallel("loky", count, batches, initializer=_start_process)
+        yield from _in_parallel(
+            "loky", count, batches, initializer=_start_process, initargs=(os.getpid(),)
+        )
     except BrokenExecutor as error:
         raise InputError(
             "A worker process died: memory ran out, or the world's own code crashed. "
@@ -83,27 +85,26 @@ def in_processes(batches: Iterator[Batch], count: int) -> Reports:
         ) from error
 
 
-def _start_process() -> None:
+def _start_process(sweeper: int) -> None:
     """Leave stdout and Ctrl-C to the sweep's own process, and do not outlive it."""
 
-    def follow(parent: int) -> None:
-        while os.getppid() == parent:
+    def follow() -> None:
+        while os.getppid() == sweeper:
             time.sleep(0.5)
         os._exit(1)
 
     sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow, args=[os.getppid()], daemon=True).start()
+    if os.name == "posix":  # Windows keeps a dead parent's number. There, idle workers time out.
+        threading.Thread(target=follow, daemon=True).start()
 
 
 def _in_parallel(
-    backend: str, count: int, batches: Iterator[Batch], *more: Any, **backend_options: Any
+    backend: str, count: int, batches: Iterator[Batch], *more: Any, **options: Any
 ) -> Reports:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(
-        count, backend, return_as="generator_unordered", batch_size=1, **backend_options
-    )
+    parallel = Parallel(count, backend, return_as="generator_unordered", batch_size=1, **options)
     reports = parallel(delayed(work)(batch, *more) for batch in batches)
     try:
         for report in reports:  # noqa: UP028 - `yield from` would close it, with a warning.

@@ -1,0 +1,46 @@
+import sys
+
+import pytest
+
+WORLD = """
+import random
+
+from corridor_rules import slips
+
+LENGTH = 4
+
+
+class Corridor:
+    actions = ["left", "right"]
+
+    def __init__(self, prize=1.0, fragile=False):
+        self.prize, self.fragile, self.resets = prize, fragile, 0
+
+    def reset(self):
+        self.place, self.resets = 0, self.resets + 1
+        if self.fragile and self.resets == 1 and random.random() < 0.5:
+            print("about to fail")
+            raise RuntimeError("the floor gave way")
+        return self.place
+
+    def step(self, action):
+        forward = (action == "right") != slips()
+        self.place = max(0, self.place + (1 if forward else -1))
+        done = self.place == LENGTH
+        return self.place, self.prize * done - 0.01 - self.resets / 1e6, done
+"""
+
+
+@pytest.fixture
+def own_world(tmp_path, monkeypatch):
+    """A user's file that imports its neighbour, draws from `random`, and remembers old runs."""
+    folder = tmp_path / "mine"
+    folder.mkdir()
+    (folder / "corridor.py").write_text(WORLD)
+    rules = "import random\n\ndef slips():\n    return random.random() < 0.2\n"
+    (folder / "corridor_rules.py").write_text(rules)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield folder / "corridor.py"
+    for name in ("corridor_rules", "your_corridor"):
+        sys.modules.pop(name, None)

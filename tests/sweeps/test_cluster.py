@@ -1,0 +1,65 @@
+"""A real scheduler and two worker processes, which share no folder with the sweep."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+import qlearnlab as ql
+from qlearnlab.cli.inputs import source_of
+
+distributed = pytest.importorskip("distributed")
+
+LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    home, file = tmp_path / "elsewhere", tmp_path / "scheduler.json"
+    home.mkdir()
+    with contextlib.ExitStack() as stack:
+
+        def start(*words):
+            command = [sys.executable, "-m", "dask", *words, *LOCAL]
+            environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(home)}
+            process = stack.enter_context(subprocess.Popen(command, cwd=home, env=environment))
+            stack.callback(process.kill)
+            return process
+
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(file))
+        while not (file.exists() and file.read_text().endswith("}")):
+            assert scheduler.poll() is None
+            time.sleep(0.05)
+        address = json.loads(file.read_text())["address"]
+        workers = [start("worker", address, "--no-nanny", "--nthreads", "2") for _ in range(2)]
+        with distributed.Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, workers
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_dies(cluster, own_world, cli):
+    address, workers = cluster
+    corridor, grid = source_of(f"{own_world}:Corridor"), {"prize": [1, 2]}
+    expected = ql.sweep(corridor, grid, seeds=20, episodes=300, workers=1)
+
+    def kill_one(sweep):
+        if sweep.done >= 10:
+            workers[0].kill()
+
+    given = {"seeds": 20, "episodes": 300, "scheduler": address, "out": "kept"}
+    assert ql.sweep(corridor, grid, progress=kill_one, **given).outcomes == expected.outcomes
+    assert workers[0].wait() != 0
+    assert (own_world.parents[1] / "kept" / "runs.jsonl").read_text().count("\n") == 60
+
+    words = ["sweep", "robot-lesson", "--alpha", "0.1,0.5", "--seeds", 3, "--json"]
+    assert cli(*words, "--scheduler", address).json() == cli(*words).json()
+
+
+def test_an_address_that_is_none_is_refused(cli):
+    result = cli("sweep", "robot-lesson", "--scheduler", "nonsense://127.0.0.1")
+    assert result.code == 2
+    assert "Cannot reach a Dask scheduler" in result.err
