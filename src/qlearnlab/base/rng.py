@@ -24,7 +24,12 @@ class Rng(NamedTuple):
 
     def random(self) -> float:
         """Uniform in [0, 1)."""
-        return float(np.int64(self.bits() >> np.uint64(11))) * 2.0**-53
+        return self.random_and_coin()[0]
+
+    def random_and_coin(self) -> tuple[float, Any]:
+        """Uniform in [0, 1), and 0 or 1 from a bit that it leaves over."""
+        bits = self.bits()
+        return float(np.int64(bits >> np.uint64(11))) * 2.0**-53, bits & np.uint64(1)
 
     def below(self, count: int) -> Any:
         """Uniform in 0, 1, ..., count - 1."""

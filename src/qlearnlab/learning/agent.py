@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from qlearnlab.base.hints import rarely
 from qlearnlab.base.rng import Rng
 from qlearnlab.learning.exploration import EpsilonGreedy, Softmax
 from qlearnlab.learning.settings import Settings
@@ -63,7 +64,7 @@ class TableAgent(NamedTuple):
         return update
 
     def alpha(self, state: int, action: int, rates: Rates) -> float:
-        if rates.halving_visits == 0:
+        if not rarely(rates.halving_visits > 0):
             return rates.alpha
         share = rates.halving_visits / (rates.halving_visits + self.q.visits[state, action])
         return max(rates.alpha_min, rates.alpha * share)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qlearnlab.base.compiler import compiled
+from qlearnlab.base.hints import rarely
 from qlearnlab.base.rng import Rng
 from qlearnlab.learning.values import Values
 
@@ -17,10 +18,10 @@ class EpsilonGreedy(NamedTuple):
 
     def choose(self, q: Values, state: int, epsilon: float) -> tuple[int, bool]:
         """The action, and whether it was chosen to explore."""
-        explores = self.rng.random() < epsilon
-        ranking = q.rankings[state]
-        if not explores and ranking.best > ranking.runner_up:
-            return ranking.leader, False
+        chance, coin = self.rng.random_and_coin()
+        explores, ranking = chance < epsilon, q.rankings[state]
+        if not rarely(explores) and not rarely(ranking.ties > 2):
+            return ranking.leaders[coin], False
         while True:
             action = self.rng.below(q.actions())
             # "Not below the best" holds even for NaN, so this always ends.
@@ -43,7 +44,7 @@ class Softmax(NamedTuple):
     temperature: float
 
     def choose(self, q: Values, state: int, epsilon: float) -> tuple[int, bool]:
-        chosen, total = q.rankings[state].leader, 0.0
+        chosen, total = q.rankings[state].leaders[0], 0.0
         for action in range(q.actions()):
             weight = self.weight(q, state, action)
             total += weight

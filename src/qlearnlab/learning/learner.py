@@ -137,6 +137,7 @@ class TableLearner(Learner):
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
         self.agent = self._new_agent(self.settings, len(self.states) + self.states.grows)
         fill(_stored(self.agent), saved)
+        require(np.isfinite(self.agent.q.array), "table")
         require(self.agent.memory_is_sound(), "memory")
         allowed = self.agent.q.allowed
         require(allowed.size == 0 or allowed.any(axis=1), "masks")

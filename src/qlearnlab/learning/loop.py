@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlearnlab.base.compiler import jitable, kernel
+from qlearnlab.base.hints import rarely
 from qlearnlab.learning.agent import Agent
 from qlearnlab.learning.schedule import SCHEDULE, decay
 from qlearnlab.learning.update import Move, Rates, Update
@@ -77,10 +78,10 @@ def play(
 
         while ending == GOES_ON and length < last:
             state = next_state
-            if given_action == AGENT_CHOOSES:
-                action, explored = agent.choose(world, state, rates)
+            if rarely(given_action != AGENT_CHOOSES):
+                action, explored = np.uint32(given_action), False
             else:
-                action, explored = np.uint32(given_action), False  # type: ignore[assignment]
+                action, explored = agent.choose(world, state, rates)  # type: ignore[assignment]
             next_state, reward, ending = world.step(state, action)
             agent.see(world, next_state)
             move = Move(state, action, reward, next_state, ending > 0)
@@ -90,7 +91,7 @@ def play(
             now.steps += 1
             length, total_reward = length + 1, total_reward + reward
             changed |= update.new_value != update.value
-            if len(notes):
+            if rarely(len(notes) > 0):
                 _note(notes, move, explored, update)
 
         now.state, now.length, now.total_reward, now.changed = (

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlearnlab.base.compiler import compiled
+from qlearnlab.base.hints import rarely
 from qlearnlab.learning.agent import TableAgent
 from qlearnlab.learning.settings import Settings
 from qlearnlab.learning.update import Move, Rates, Update, td_update
@@ -19,7 +20,7 @@ class QLearning(TableAgent):
     """The best action there (Watkins, 1989)."""
 
     def update(self, move: Move, rates: Rates) -> Update:
-        future = 0.0 if move.terminated else self.q.best(move.next_state)
+        future = 0.0 if rarely(move.terminated) else self.q.best(move.next_state)
         return self.learn(move, future, rates)
 
 
@@ -67,7 +68,7 @@ class ExpectedSarsa(TableAgent):
 
 
 class Estimates(NamedTuple):
-    pairs: np.ndarray  # [state, action, which of the two]
+    pairs: np.ndarray  # [state, which of the two, action]
 
 
 @compiled
@@ -82,24 +83,24 @@ class DoubleQ(TableAgent):
         pairs, coin = self.memory.pairs, self.rng.below(2)
         future = 0.0 if terminated else self.second_opinion(next_state, coin)
         alpha = self.alpha(state, action, rates)
-        update = td_update(pairs[state, action, coin], reward, future, alpha, rates.gamma)
-        pairs[state, action, coin] = update.new_value
-        self.q.set(state, action, (pairs[state, action, 0] + pairs[state, action, 1]) / 2)
+        update = td_update(pairs[state, coin, action], reward, future, alpha, rates.gamma)
+        pairs[state, coin, action] = update.new_value
+        self.q.set(state, action, (pairs[state, 0, action] + pairs[state, 1, action]) / 2)
         return update
 
     def second_opinion(self, state: int, coin: int) -> float:
-        pairs, best, favourite = self.memory.pairs, -np.inf, 0
+        values, best, favourite = self.memory.pairs[state, coin], -np.inf, 0
         for action in range(self.q.actions()):
             if self.q.allows(state, action):
-                favourite += (pairs[state, action, coin] > best) * (action - favourite)
-                best = max(best, pairs[state, action, coin])
-        return pairs[state, favourite, 1 - coin]
+                favourite = action if values[action] > best else favourite
+                best = max(best, values[action])
+        return self.memory.pairs[state, np.uint32(1 - coin), np.uint32(favourite)]
 
     @classmethod
     def new_memory(cls, q: Values, settings: Settings, noisy: bool) -> Estimates:
-        return Estimates(np.stack([q.array, q.array], axis=-1))
+        return Estimates(np.stack([q.array, q.array], axis=1))
 
     def follow_table(self) -> None:
         pairs = self.memory.pairs
-        changed = (pairs[..., 0] + pairs[..., 1]) / 2 != self.q.array
-        pairs[changed] = self.q.array[changed, None]
+        changed = (pairs[:, 0] + pairs[:, 1]) / 2 != self.q.array
+        np.copyto(pairs, self.q.array[:, None], where=changed[:, None])

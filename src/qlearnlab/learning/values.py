@@ -5,8 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from qlearnlab.base.compiler import compiled, kernel
+from qlearnlab.base.hints import rarely
 
-RANKING = np.dtype([("best", "f8"), ("runner_up", "f8"), ("leader", "u4")], align=True)
+RANKING = np.dtype(
+    [
+        ("best", "f8"),
+        ("runner_up", "f8"),
+        ("leaders", "u4", 2),  # The first and the last of the best actions
+        ("ties", "i8"),  # How many are best
+    ],
+    align=True,
+)
 
 
 @compiled
@@ -28,23 +37,28 @@ class Values(NamedTuple):
         return self.rankings[state].best
 
     def set(self, state: int, action: int, value: float) -> None:
+        ranking, old = self.rankings[state], self.array[state, action]
+        if value == old:
+            return
         self.array[state, action] = value
-        ranking = self.rankings[state]
-        if action == ranking.leader and value > ranking.runner_up:
-            ranking.best = value
-        else:
+        if rarely(min(old, value) <= ranking.runner_up):
             self.rank(state)
+        else:  # It led before, and still does.
+            ranking.best = value
 
     def rank(self, state: int) -> None:
-        best, runner_up, leader = -np.inf, -np.inf, 0
+        best, runner_up, first, last, ties = -np.inf, -np.inf, 0, 0, 0
         for action in range(self.actions()):
             if self.allows(state, action):
                 value = self.array[state, action]
-                leader += (value > best) * (action - leader)  # An `if` would be mispredicted.
+                first = action if value > best else first
+                last = action if value >= best else last
+                ties = 1 if value > best else ties + (value == best)
                 runner_up = max(runner_up, min(best, value))
                 best = max(best, value)
         ranking = self.rankings[state]
-        ranking.best, ranking.runner_up, ranking.leader = best, runner_up, leader
+        ranking.best, ranking.runner_up, ranking.ties = best, runner_up, ties
+        ranking.leaders[0], ranking.leaders[1] = first, last
 
 
 def new_values(states: int, actions: int, initial: float, masked: bool) -> Values:

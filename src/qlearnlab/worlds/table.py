@@ -9,6 +9,7 @@ import numpy as np
 
 from qlearnlab.base.arrays import Arrays, fill
 from qlearnlab.base.compiler import compiled, jitable
+from qlearnlab.base.hints import rarely
 from qlearnlab.base.rng import Rng
 from qlearnlab.worlds.states import States
 from qlearnlab.worlds.world import GOES_ON, TRUNCATED, Scene, Simulation, World
@@ -59,7 +60,7 @@ class TableDynamics(NamedTuple):
     def step(self, state: int, action: int) -> tuple[int, float, int]:
         outcome = _draw(self.outcomes[state, action], self.rng)
         reward = outcome.reward
-        if len(self.reward_noise):
+        if rarely(len(self.reward_noise) > 0):
             reward += self.reward_noise[state, action] * self.rng.normal()
         return outcome.state, reward, outcome.ending
 
@@ -80,9 +81,9 @@ def _draw(outcomes: np.ndarray, rng: Rng) -> Any:
         return outcomes[0]
     chance = rng.random()
     index = np.uint32(chance * len(outcomes))
-    while chance < outcomes[index].low:
+    while rarely(chance < outcomes[index].low):
         index = np.uint32(index - 1)
-    while chance >= outcomes[index].high:
+    while rarely(chance >= outcomes[index].high):
         index = np.uint32(index + 1)
     return outcomes[index]
 
