@@ -1,33 +1,152 @@
-"""Defaults for worlds with a table of transitions. They follow from size, noise and horizon."""
+"""Defaults for worlds with a table of transitions. They follow from size, noise and horizon.
+
+The plan is optimism. Every value starts just above the best return there can be, so whatever is
+untried looks best, and the agent searches the world without needing luck. Where that cannot work,
+or is not enough, it explores by chance as well.
+"""
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from qlearnlab.learning.settings import EPSILON_DECAY, Settings
 from qlearnlab.worlds.reach import UNREACHED, fewest_steps
 from qlearnlab.worlds.table import TableWorld
+from qlearnlab.worlds.world import GOES_ON
 
+# Their books give these two a gamma, but solve them rather than learn them.
 TEXTBOOK_GAMMA = {"gridworld": 0.9, "four-by-three": 1.0}
+# These pass one bad outcome on to good moves, which optimism alone would then never try again.
+UNDERESTIMATING = ("double-q", "q-lambda")
+
+# Under noise each value is an average, so alpha must fall: best with each value's own visits. But
+# SARSA's targets drift with epsilon, Double Q must forget its early underestimates, and Dyna-Q
+# updates far more often than it visits, so theirs falls over the budget.
+BY_VISITS = {"alpha": 1.0, "alpha_decay": "visits", "epsilon_start": 0.3, "epsilon_min": 0.01}
+ON_POLICY = {"alpha": 0.5, "alpha_min": 0.003, "epsilon_start": 0.2, "epsilon_min": 0.005}
+AVERAGING = {
+    "sarsa": ON_POLICY,
+    "expected-sarsa": ON_POLICY,
+    "double-q": {"alpha": 0.3, "alpha_min": 0.005, "epsilon_start": 0.5, "epsilon_min": 0.1},
+    "dyna-q": {"alpha": 0.3, "alpha_min": 0.0001, "epsilon": 0.2},
+}
+
+
+class Survey(NamedTuple):
+    """The part of a world that can be reached."""
+
+    moves: int  # Pairs of a state and an action
+    last_moves: int  # Those that may end the episode
+    starts: int
+    depth: int  # The steps to the farthest state
+    best_step: float  # The highest reward after which the episode goes on
+    best_end: float  # The highest that ends it, and at least 0
+
+    @property
+    def sweep(self) -> int:
+        """The steps in which optimism wears off at alpha 1: news travels one step per update."""
+        return self.moves * self.depth
 
 
 def for_table(world: TableWorld, given: Mapping[str, Any]) -> dict[str, Any]:
+    survey = _survey(world)
+    gamma = given.get("gamma", TEXTBOOK_GAMMA.get(world.name, _far_sighted_gamma(survey.depth)))
+    ceiling, margin = _ceiling(survey, gamma, world.max_steps)
+    # At gamma 1 a free step takes nothing from a value, so optimism would last for ever.
+    wears_off = gamma < 1 or survey.best_step < 0
+    # Where every step costs, zeros explore too, and leave less to unlearn.
+    hurried = survey.best_step < 0 and _budget_is_short(survey, given)
+    initial_q = float(f"{ceiling + margin:.12g}") if wears_off and not hurried else 0.0
+    optimistic = wears_off and given.get("initial_q", initial_q) >= ceiling
+
+    if world.noisy or not wears_off:
+        recipe = _averaging(survey, given)
+    elif optimistic and given.get("algorithm") not in UNDERESTIMATING:
+        recipe = _searching(survey, given)
+    else:
+        recipe = _wandering(survey, given)
+    if hurried:
+        recipe = {name: recipe[name] for name in recipe if name not in EPSILON_DECAY}
+        recipe["epsilon"] = 0.1
+    temperature = max(margin, 1e-9) if margin else Settings.temperature
+    return recipe | {"gamma": gamma, "initial_q": initial_q, "temperature": temperature}
+
+
+def _searching(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Without noise, an episode that changes no optimistic value has followed a best route."""
+    steps = max(10**6, 4 * survey.sweep) / _alpha(given)
+    recipe = {"alpha": 1.0, "epsilon": 0.0, "steps": _rounded(min(steps, 10**10))}
+    if given.keys() & {"epsilon_start", "epsilon_min"} and "decay_rate" not in given:
+        return recipe  # Epsilon decays over the whole budget, so it must all be spent.
+    # Each start must get its turn. An agent that explores by chance is often quiet by chance.
+    by_chance = given.get("epsilon") or given.keys() & {"decay_rate", "exploration"}
+    return recipe | {"patience": max(1000 if by_chance else 100, 10 * survey.starts)}
+
+
+def _wandering(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Without noise, but with no optimism to rely on."""
+    steps = min(max(5000 * min(survey.moves, 500), 50 * survey.sweep), 2 * 10**8)
+    alpha = 0.3 if given.get("algorithm") in UNDERESTIMATING else 1.0
+    return {"alpha": alpha, "epsilon_start": 1.0, "epsilon_min": 0.03, "steps": _rounded(steps)}
+
+
+def _averaging(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+    algorithm = given.get("algorithm", Settings.algorithm)
+    steps = min(max(25_000 * min(survey.moves, 200), 100 * survey.sweep), 10**9)
+    plans = algorithm == "dyna-q" and given.get("planning_steps", Settings.planning_steps) >= 5
+    return AVERAGING.get(algorithm, BY_VISITS) | {"steps": _rounded(steps / 5 if plans else steps)}
+
+
+def _survey(world: TableWorld) -> Survey:
     table = world.transitions
     distance = fewest_steps(table)
-    reached = distance != UNREACHED
-    moves, depth = int(reached.sum()) * len(world.actions), int(distance.max()) + 1
-    gamma = given.get(
-        "gamma", TEXTBOOK_GAMMA.get(world.name, 1 - 10 ** -max(2, math.ceil(math.log10(depth))))
+    possible = (table.probability > 0) & (distance != UNREACHED)[:, None, None]
+    if table.allowed is not None:
+        possible &= table.allowed[..., None]
+    ends = possible & (table.ending != GOES_ON)
+    goes_on = possible & ~ends
+    return Survey(
+        moves=int(possible.any(axis=2).sum()),
+        last_moves=int(ends.any(axis=2).sum()),
+        starts=int(np.count_nonzero(table.start)),
+        depth=int(distance.max()) + 1,
+        best_step=float(table.reward.max(where=goes_on, initial=-np.inf)) if goes_on.any() else 0.0,
+        best_end=float(table.reward.max(where=ends, initial=0)),
     )
-    horizon = min(world.max_steps, 1 / (1 - gamma)) if gamma < 1 else world.max_steps
-    ends = table.ending > 0
-    best_step = table.reward[~ends].max()
-    ceiling = table.reward[ends].max(initial=0) + max(0, best_step) * horizon
-    ceiling += (ceiling - best_step - gamma * ceiling) / 2
-    usual = {"gamma": gamma, "initial_q": float(ceiling), "alpha": 1.0}
-    if world.noisy:
-        return usual | {"alpha_decay": "visits", "epsilon": 0.1, "steps": 5_000_000}
-    return usual | {
-        "epsilon": 0.0,
-        "patience": max(100, 10 * int((table.start > 0).sum())),
-        "steps": max(1_000_000, 4 * moves * depth),
-    }
+
+
+def _far_sighted_gamma(depth: int) -> float:
+    """0.99, or with more nines, so that the farthest reward keeps a third of its worth."""
+    return 1 - 10 ** -max(2, math.ceil(math.log10(depth)))
+
+
+def _ceiling(survey: Survey, gamma: float, max_steps: int) -> tuple[float, float]:
+    """A bound on every return, and about half of what one more step takes from it.
+
+    Starting that much higher, a stale value never ties with a true one and misleads greedy play.
+    """
+    horizon = 1 / (1 - gamma) if gamma < 1 else max_steps
+    ceiling = survey.best_end + max(survey.best_step, 0) * horizon
+    one_step = (1 - gamma) * survey.best_end - min(survey.best_step, 0)
+    return ceiling, float(f"{one_step / 2:.1g}")
+
+
+def _budget_is_short(survey: Survey, given: Mapping[str, Any]) -> bool:
+    """Whether the budget that was given would end before optimism has worn off."""
+    epsilon = given.get("epsilon", 0.5 if given.keys() & set(EPSILON_DECAY) else 0)
+    pace = _alpha(given) * (1 - epsilon)
+    episodes = survey.last_moves + survey.depth + 4 * survey.starts
+    return (
+        pace * given.get("episodes", 10**18) < episodes
+        or pace * given.get("steps", 10**18) < survey.sweep
+    )
+
+
+def _alpha(given: Mapping[str, Any]) -> float:
+    return max(given.get("alpha", 1.0), 0.01)
+
+
+def _rounded(steps: float) -> int:
+    return int(float(f"{steps:.2g}"))

@@ -67,6 +67,7 @@ def near_far(rewards: Rewards = None) -> TableWorld:
     """1 after two steps, or 10 after eight. The far one is better when gamma is above 0.6813."""
     pay = with_rewards({"near": 1, "far": 10}, rewards)
     walk = Walk(Cells(("G.S.......G",)), step=0.0)
+    walk.allowed = ~walk.cells.blocked  # Else, at gamma 1, bumping a wall for ever ties for best.
     walk.endings = {1: "near", 2: "far"}
     walk.ending[[0, -1]], walk.prize[[0, -1]] = (1, 2), (pay["near"], pay["far"])
     return walk.world("near-far", {"rewards": pay})

@@ -47,6 +47,7 @@ class Walk:
         self.ending = cells.ending.copy()  # [cell]: on entering it
         self.prize = np.select([self.ending == GOAL, self.ending == HOLE], [goal, hole], step)
         self.start = cells.marks == "S"
+        self.allowed: np.ndarray | None = None  # [cell, action]
 
     def world(
         self, name: str, options: dict[str, Any], slip: float = 0.0, reward: Any = None
@@ -60,10 +61,10 @@ class Walk:
         taken = (np.arange(len(ACTIONS))[:, None] + turns) % 4  # [action, outcome]
         next_state, reward = next_state.take(taken, axis=1), reward.take(taken, axis=1)
         probability = np.tile(chances, (len(self.cells), len(ACTIONS), 1))
-        start = self.start / self.start.sum()
+        ending, start = self.ending[next_state], self.start / self.start.sum()
         return TableWorld(
             name,
-            Transitions(probability, next_state, reward, self.ending[next_state], start),
+            Transitions(probability, next_state, reward, ending, start, self.allowed),
             self.cells,
             ACTIONS,
             self.endings,
