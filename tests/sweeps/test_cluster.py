@@ -35,7 +35,10 @@ def cluster(tmp_path):
             assert scheduler.poll() is None
             time.sleep(0.05)
         address = json.loads(file.read_text())["address"]
-        workers = [start("worker", address, "--no-nanny", "--nthreads", "2") for _ in range(2)]
+        workers = [
+            start("worker", address, "--no-nanny", "--nthreads", "1"),
+            start("worker", address, "--nanny", "--nthreads", "2"),
+        ]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
         yield address, workers

@@ -6,6 +6,7 @@ import pytest
 
 import qlearnlab as ql
 from qlearnlab.analysis.sweeps import crew
+from qlearnlab.analysis.sweeps.plan import plan
 from qlearnlab.cli.inputs import source_of
 
 GRID = {"alpha": [0.1, 0.5], "gamma": [0.5, 0.9]}
@@ -145,6 +146,12 @@ def test_a_setting_of_one_algorithm_leaves_the_others_alone():
         ("dyna-q", 1),
         ("dyna-q", 5),
     ]
+
+
+def test_a_setting_of_tables_leaves_a_network_alone():
+    grid = {"algorithm": ["q-learning", "dqn"], "initial_q": [0, 5]}
+    design, _ = plan("robot-lesson", grid, 1, "greedy_score", 1, {"batch_size": 8})
+    assert [each["initial_q"] for each in design.configurations] == [0, 5, None]
 
 
 def test_configurations_may_be_listed():

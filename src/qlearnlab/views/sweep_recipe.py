@@ -1,21 +1,22 @@
 """The Python, and the command, that make a sweep again."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
 
+from qlearnlab.analysis.sweeps.plan import as_data, configurations_of
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.running import sweep as run_sweep
 from qlearnlab.base.declared import declarations
+from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import Settings
 from qlearnlab.views.recipe import Recipe, as_typed, call, command, flags
 from qlearnlab.worlds.catalog import WORLDS
 
 
 def sweep_recipe(sweep: Sweep) -> Recipe:
-    design, grid, seeds, caveats = sweep.design, sweep.grid, sweep.seeds, []
+    design, grid, seeds, caveats = sweep.design, _as_grid(sweep), sweep.seeds, []
     source, word = repr(sweep.world), sweep.world
     if word.isidentifier() and word not in WORLDS and word not in gymnasium.registry:
         source, word = word, f"my_world.py:{word}"
@@ -33,16 +34,26 @@ def sweep_recipe(sweep: Sweep) -> Recipe:
         start += [f"--{name.replace('_', '-')}", str(value)]
 
     given = [{n: v for n, v in each.items() if v is not None} for each in sweep.configurations]
-    is_grid = given == sweep.configurations and math.prod(map(len, grid.values())) == len(given)
-    if is_grid:
+    if grid is not None:
         shell = command(*start, *_axis_flags(grid))
     else:
         shell = "\n".join(command(*start, *flags(each)) for each in given)
         caveats.append("Each command repeats one configuration; the Python compares them too.")
     keywords = (counted if in_a_row else {"seeds": seeds}) | rules | design.fixed
-    python = call("sweep = ql.sweep", source, repr(grid if is_grid else given), **keywords)
+    python = call("sweep = ql.sweep", source, repr(given if grid is None else grid), **keywords)
     lines = ["import qlearnlab as ql", "", python, "print(sweep.verdict())"]
     return Recipe("\n".join(lines), shell, " ".join(caveats))
+
+
+def _as_grid(sweep: Sweep) -> dict[str, list[Any]] | None:
+    """The grid that gives just these configurations, if one does."""
+    grid = {name: [v for v in values if v is not None] for name, values in sweep.grid.items()}
+    try:
+        again = configurations_of(grid, sweep.design.fixed)
+    except InputError:
+        return None
+    same = [as_data({name: each[name] for name in grid}) for each in again] == sweep.configurations
+    return grid if same else None
 
 
 def _axis_flags(grid: dict[str, list[Any]]) -> Iterator[str]:

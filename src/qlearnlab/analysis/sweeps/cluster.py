@@ -3,12 +3,14 @@
 import contextlib
 import itertools
 import logging
+import multiprocessing
+import os
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
 from qlearnlab.analysis.sweeps.trial import Outcome, in_words
-from qlearnlab.analysis.sweeps.workers import Batch, Report, Reports, work
+from qlearnlab.analysis.sweeps.workers import Batch, Report, Reports, start_process, work
 from qlearnlab.errors import InputError
 
 CONNECT_SECONDS = 10
@@ -37,7 +39,7 @@ def threads_of(client: Any) -> int:
     return sum(client.nthreads().values())
 
 
-def on_cluster(batches: Iterator[Batch], client: Any) -> Reports:
+def on_cluster(batches: Iterator[Batch], client: Any, apart: bool) -> Reports:
     """Dask hands the batches of a worker that dies to another."""
     from distributed import as_completed
 
@@ -46,7 +48,7 @@ def on_cluster(batches: Iterator[Batch], client: Any) -> Reports:
 
     def top_up() -> None:
         for batch in itertools.islice(batches, max(0, 3 * threads_of(client) + 1 - len(sent))):
-            future = client.submit(work, batch, pure=False)
+            future = client.submit(_work_apart if apart else work, batch, pure=False)
             sent[future] = batch
             arrivals.add(future)
 
@@ -59,9 +61,24 @@ def on_cluster(batches: Iterator[Batch], client: Any) -> Reports:
         raise InputError(f"The Dask scheduler was lost part-way ({error}).") from error
 
 
+def _work_apart(batch: Batch) -> Report:
+    """Python worlds get a process for each of the Dask worker's threads.
+
+    In the worker itself they would share the GIL, and `random` too, from which Dask also draws.
+    """
+    from distributed import get_worker
+    from joblib.externals.loky import get_reusable_executor
+
+    multiprocessing.current_process().daemon = False  # A daemon may start none. These end with it.
+    pool = get_reusable_executor(
+        get_worker().state.nthreads, initializer=start_process, initargs=(os.getpid(),)
+    )
+    return pool.submit(work, batch).result()
+
+
 def _report(future: Any, batch: Batch) -> Report:
     if future.status != "error":
         return future.result()
-    # It killed one worker after another, or needs a package that they lack.
+    # It killed its process, or needs a package that the worker lacks.
     error = in_words(future.exception())
     return Report([Outcome(batch.configuration, seed, error=error) for seed in batch.seeds], 0)

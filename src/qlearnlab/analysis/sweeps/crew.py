@@ -24,7 +24,8 @@ class Crew:
 
     def __init__(self, setups: list[Setup], count: int, client: Any, stop: threading.Event) -> None:
         self.setups, self.count, self.client, self.stop = setups, count, client, stop
-        self.threads = all(each.world.portable and each.world.mode != "python" for each in setups)
+        self.compiled = all(each.world.portable and each.world.mode != "python" for each in setups)
+        self.threads = self.compiled
         self.size, self.packed = 1, functools.cache(lambda make_world: pack(make_world).data)
         self.travels = client is not None or (count > 1 and not self.threads)
         for setup in setups:
@@ -43,11 +44,11 @@ class Crew:
                 done, began = done + len(outcomes), began or time.monotonic()
                 rate = done / max(time.monotonic() - began, 0.25)
                 crowded = rate > CROWDED_RATE and left - done > rate * WORTH_PROCESSES_SECONDS
-                self.threads = self.threads and not crowded
+                self.threads &= not crowded
 
     def _start(self, batches: Iterator[Batch]) -> Reports:
         if self.client is not None:
-            return on_cluster(batches, self.client)
+            return on_cluster(batches, self.client, apart=not self.compiled)
         if self.count == 1:
             return workers.here(batches, self.stop)
         if not self.threads:
@@ -58,7 +59,7 @@ class Crew:
     def _batches(self, wanted: dict[int, list[int]]) -> Iterator[Batch]:
         for place, seeds in wanted.items():
             setup = self.setups[place]
-            common = setup.world.portable, setup.settings, setup.evaluation_episodes
+            common = setup.settings, setup.evaluation_episodes
             while seeds:
                 size = self.size
                 yield Batch(place, self._sent(setup), *common, seeds[:size])

@@ -26,7 +26,7 @@ from qlearnlab.analysis.sweeps.design import (
 from qlearnlab.analysis.sweeps.parcel import uncopyable
 from qlearnlab.base.declared import Whole, checked, declarations
 from qlearnlab.errors import InputError, unknown
-from qlearnlab.learning.settings import NEEDS, SEED, Settings, check_given
+from qlearnlab.learning.settings import NEEDS, SEED, TABLE_ONLY, Settings, check_given
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.evaluation import EPISODES
 from qlearnlab.worlds import sources
@@ -53,7 +53,7 @@ def plan(
 ) -> tuple[Design, list[Setup]]:
     seeds, games = _seeds(seeds, fixed.get("seed")), EPISODES.check("evaluation_episodes", games)
     fixed = _checked({name: value for name, value in fixed.items() if name != "seed"})
-    configurations = _without_idle_settings(_configurations(grid, fixed, len(seeds)))
+    configurations = configurations_of(grid, fixed, len(seeds))
     axes = [name for name in configurations[0] if name not in fixed]
     if isinstance(source, World) or (isinstance(source, str) and source in WORLDS):
         known = declarations(Settings) | declarations(Options)
@@ -109,7 +109,7 @@ def _seeds(seeds: Any, first: Any) -> list[int]:
     return listed
 
 
-def _configurations(grid: Grid, fixed: dict[str, Any], seeds: int) -> list[dict[str, Any]]:
+def configurations_of(grid: Grid, fixed: dict[str, Any], seeds: int = 1) -> list[dict[str, Any]]:
     """Each holds every name: None for an axis that it leaves out."""
     if isinstance(grid, Mapping):
         axes = [_axis(name, values) for name, values in grid.items()]
@@ -131,7 +131,7 @@ def _configurations(grid: Grid, fixed: dict[str, Any], seeds: int) -> list[dict[
     [(commonest, count)] = Counter(label(as_data(each)) for each in configurations).most_common(1)
     if count > 1:
         raise InputError(f"The grid holds {commonest} twice.")
-    return [each | fixed for each in configurations]
+    return _without_idle_settings([each | fixed for each in configurations])
 
 
 def _axis(name: str, values: Any) -> list[Any]:
@@ -162,6 +162,10 @@ def _without_idle_settings(configurations: list[dict[str, Any]]) -> list[dict[st
             for each in configurations:
                 if (each[other] or getattr(Settings, other)) != needed:
                     each[name] = None
+    networks = [each for each in configurations if each.get("algorithm") == "dqn"]
+    if len(networks) < len(configurations):
+        for each in networks:
+            each |= dict.fromkeys(each.keys() & set(TABLE_ONLY))
     return list({label(as_data(each)): each for each in configurations}.values())
 
 

@@ -19,15 +19,13 @@ from qlearnlab.runs.run import Run
 from qlearnlab.worlds.world import World
 
 BATCH_SECONDS = 0.05
-_own_code = threading.Lock()  # It may draw from `random`, which all of a process's threads share.
 
 
 class Batch(NamedTuple):
     """Some seeds of one configuration: enough to be worth sending."""
 
     configuration: int
-    make_world: Callable[[], World] | bytes  # Packed, if it holds the user's code and must travel
-    portable: bool
+    make_world: Callable[[], World] | bytes  # Packed, if it must travel
     settings: Settings
     evaluation_episodes: int
     seeds: list[int]
@@ -48,11 +46,10 @@ def work(batch: Batch, stopped: Callable[[], bool] = bool) -> Report:
         if stopped():
             raise Stopped
 
-    configuration, make_world, portable, settings, games, seeds = batch
-    outcomes = []
-    with contextlib.nullcontext() if portable else _own_code, contextlib.suppress(Stopped):
-        make = pickle.loads(make_world) if isinstance(make_world, bytes) else make_world
-        began = time.perf_counter()
+    configuration, make_world, settings, games, seeds = batch
+    make = pickle.loads(make_world) if isinstance(make_world, bytes) else make_world
+    began, outcomes = time.perf_counter(), []
+    with contextlib.suppress(Stopped):
         for seed in seeds:
             outcomes.append(trial(configuration, make, settings, games, seed, watch))
             if time.perf_counter() > began + 5 * BATCH_SECONDS:
@@ -76,7 +73,7 @@ def in_threads(batches: Iterator[Batch], count: int, stop: threading.Event) -> R
 def in_processes(batches: Iterator[Batch], count: int) -> Reports:
     try:
         yield from _in_parallel(
-            "loky", count, batches, initializer=_start_process, initargs=(os.getpid(),)
+            "loky", count, batches, initializer=start_process, initargs=(os.getpid(),)
         )
     except BrokenExecutor as error:
         raise InputError(
@@ -85,11 +82,11 @@ def in_processes(batches: Iterator[Batch], count: int) -> Reports:
         ) from error
 
 
-def _start_process(sweeper: int) -> None:
-    """Leave stdout and Ctrl-C to the sweep's own process, and do not outlive it."""
+def start_process(parent: int) -> None:
+    """Leave stdout and Ctrl-C to the process that started this one, and do not outlive it."""
 
     def follow() -> None:
-        while os.getppid() == sweeper:
+        while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
