@@ -14,6 +14,7 @@ from qlearnlab.errors import InputError
 # Each is the function of that name in the module of that name, imported when it is run.
 COMMANDS = {
     "demo": "Train Snake, and watch it play beside a random agent.",
+    "lab": "Open the lab: watch it learn in your browser.",
     "train": "Train an agent, or carry on with a saved run.",
     "evaluate": "Measure a saved run's greedy play, beside a random agent's.",
     "play": "Watch a saved run play, beside a random agent.",

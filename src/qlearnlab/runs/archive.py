@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,6 +25,9 @@ from qlearnlab.worlds.world import World
 
 FORMAT, VERSION = "qlearnlab run", 1
 _COUNT = Whole(0, ENDLESS)
+
+# From a file's outline of its world, and its settings, to the world and the settings to use
+Admit = Callable[[Mapping[str, Any], Settings], tuple[World, Settings]]
 
 # What zipfile, json and NumPy raise for bytes that are not what they should be.
 _DAMAGE = (
@@ -84,8 +87,8 @@ def write(run: Run, file: BinaryIO) -> None:
                     np.save(member, array, allow_pickle=False)
 
 
-def read(file: BinaryIO, name: str, world: Any = None, megabytes: int | None = None) -> Run:
-    """The run in an open file. `megabytes` lowers the memory limit that the file asks for."""
+def read(file: BinaryIO, name: str, world: Any = None, admit: Admit | None = None) -> Run:
+    """The run in an open file. `admit` may refuse what it asks for, before any of that is made."""
     try:
         with zipfile.ZipFile(file) as archive:
             members = archive.infolist()
@@ -101,7 +104,7 @@ def read(file: BinaryIO, name: str, world: Any = None, megabytes: int | None = N
                     folder, array = member.filename.removesuffix(".npy").split("/")
                     with archive.open(member) as data:
                         folders[folder][array] = np.lib.format.read_array(data, allow_pickle=False)
-        return _restore(header, folders, world, megabytes)
+        return _restore(header, folders, world, admit)
     except _TooNewError:
         raise
     except InputError as error:
@@ -125,11 +128,11 @@ def _check_version(header: Mapping[str, Any], name: str) -> None:
 
 
 def _restore(
-    header: Mapping[str, Any], saved: dict[str, Arrays], source: Any, megabytes: int | None
+    header: Mapping[str, Any], saved: dict[str, Arrays], source: Any, admit: Admit | None
 ) -> Run:
-    values = check_given(header["settings"])
-    values["memory_limit"] = min(values["memory_limit"], megabytes or ENDLESS)
-    settings = Settings(**values)
+    settings = Settings(**check_given(header["settings"]))
+    if admit:
+        source, settings = admit(header["world"], settings)
     world = _world_for(header["world"], settings, source)
     run = Run.with_settings(world, settings, check_given(header["given"]))
     run.changes = [

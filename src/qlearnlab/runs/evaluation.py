@@ -48,9 +48,9 @@ class Playback:
     def scene(self) -> Scene:
         return self.engine.scene(self._agent())
 
-    def advance(self, steps: int = 1) -> None:
-        """Take some steps, stopping early if the game ends. The next call starts a new one."""
-        self.engine.advance(self._agent(), steps, self.engine.episodes + 1)
+    def advance(self, steps: int = 1, games: int = 1) -> None:
+        """Take some steps, stopping early once `games` have ended. The next call starts another."""
+        self.engine.advance(self._agent(), steps, self.engine.episodes + games)
 
     def play(self, episodes: int) -> History:
         """Play until this many games have ended."""

@@ -1,0 +1,1 @@
+"""The browser lab. The engine does all the work here, and the page draws what it is sent."""

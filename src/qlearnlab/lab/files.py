@@ -1,0 +1,78 @@
+"""Files that a visitor takes away or brings. They live in memory, and never touch the disk."""
+
+import dataclasses
+import functools
+import io
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from qlearnlab.base.declared import Choice
+from qlearnlab.lab.desk import Desk
+from qlearnlab.lab.limits import Limits, at_most
+from qlearnlab.lab.setups import setup_of
+from qlearnlab.lab.trial import MOST_CHANGES
+from qlearnlab.learning.settings import Settings
+from qlearnlab.runs import archive
+from qlearnlab.runs.run import Run
+from qlearnlab.worlds.grids.formats import read_map
+from qlearnlab.worlds.world import World
+
+
+def _run_file(run: Run) -> bytes:
+    archive.write(run, file := io.BytesIO())
+    return file.getvalue()
+
+
+def _spreadsheet(run: Run) -> bytes:
+    from qlearnlab.views.exports import export_bytes
+
+    return export_bytes(run, "xlsx")
+
+
+def _report(run: Run) -> bytes:
+    from qlearnlab.views.report import report_html
+
+    return report_html(run).encode()
+
+
+DOWNLOADS = {
+    "run": (".qrun", _run_file),
+    "spreadsheet": (".xlsx", _spreadsheet),
+    "report": (".html", _report),
+}
+
+
+def prepare(desk: Desk, kind: str) -> tuple[str, Callable[[], bytes]]:
+    """The file's name, and a function that makes it while training goes on."""
+    suffix, write = DOWNLOADS[Choice(DOWNLOADS).check("download", kind)]
+    run = for_home(desk.trial.copy())
+    return run.world.name + suffix, functools.partial(write, run)
+
+
+def for_home(copy: Run) -> Run:
+    """The lab's memory limit does not follow a run out of it."""
+    copy.settings = dataclasses.replace(copy.settings, memory_limit=Settings.memory_limit)
+    return copy
+
+
+def most_megabytes(kind: str, limits: Limits) -> int:
+    sizes = {"run": limits.run_megabytes, "map": limits.map_megabytes}
+    return sizes[Choice(sizes).check("upload", kind)]
+
+
+def take(desk: Desk, kind: str, name: str, content: bytes) -> dict[str, Any]:
+    workshop = desk.workshop
+    if kind == "map":
+        rows = read_map(content, name)
+        workshop.check_map(rows)
+        return {"map": rows}
+
+    def admit(outline: Mapping[str, Any], settings: Settings) -> tuple[World, Settings]:
+        world = workshop.world(outline["name"], outline["options"])
+        return world, workshop.allowed(settings, world)
+
+    run = archive.read(io.BytesIO(content), name, admit=admit)
+    at_most(MOST_CHANGES, "the number of changes to one run", len(run.changes))
+    run.learner.refresh()
+    desk.start(setup_of(run), run)
+    return {}

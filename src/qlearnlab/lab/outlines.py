@@ -1,0 +1,26 @@
+"""What the page needs to know of a world."""
+
+from typing import Any
+
+from qlearnlab.lab.senses import landmarks
+from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.table import TableWorld
+from qlearnlab.worlds.world import World
+
+
+def outline(world: World) -> dict[str, Any]:
+    return {
+        "name": world.name,
+        "is_snake": isinstance(world, SnakeWorld),
+        "solvable": isinstance(world, TableWorld),
+        "actions": world.actions,
+        "score_name": world.score_name,
+        "size": countable(world.size),
+        "options": world.options,
+        "landmarks": landmarks(world),
+    }
+
+
+def countable(size: int | None) -> float | None:
+    """A number of states that JavaScript can hold."""
+    return None if size is None else float(min(size, 10**300))

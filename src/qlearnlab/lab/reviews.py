@@ -1,0 +1,70 @@
+"""Testing a run on fresh games, in turns, and saying how it did."""
+
+from collections.abc import Generator
+from typing import Any
+
+import qlearnlab as ql
+from qlearnlab.lab.trial import Trial
+from qlearnlab.lab.turns import Job, turn
+from qlearnlab.learning.history import History
+from qlearnlab.runs.evaluation import Playback
+from qlearnlab.runs.run import Run
+from qlearnlab.views import words
+from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.table import TableWorld
+
+GAMES = 100
+
+
+def played(playback: Playback) -> Generator[None, None, History]:
+    """The games that `evaluate` plays."""
+    while True:
+        for steps in turn(playback.engine.world):
+            playback.advance(steps, games=GAMES - len(playback.history))
+            if len(playback.history) == GAMES:
+                return playback.history
+        yield
+
+
+def find_baseline(trial: Trial, playback: Playback) -> Job:
+    trial.baseline = float((yield from played(playback)).scores.mean())
+
+
+def review(run: Run, games: History) -> dict[str, Any]:
+    return {
+        "score": float(games.scores.mean()),
+        "length": float(games.lengths.mean()),
+        "games": len(games),
+        "endings": words.endings(games.count_endings()),
+        "usual_ending": next(iter(games.count_endings())),
+        "findings": [vars(finding) for finding in ql.diagnose(run)],
+    }
+
+
+def scoreboard_entry(trial: Trial, run: Run, games: History) -> dict[str, Any]:
+    world, options = run.world, run.world.options
+    if isinstance(world, SnakeWorld):
+        label, shape = " + ".join(options["sensors"]), (world.width, world.height)
+        result = f"{words.counted(run.steps, 'step')} of training"
+    else:
+        tiles = world.grid.tiles if isinstance(world, TableWorld) and world.grid else ("",)
+        label, shape = world.name, (len(tiles[0]), len(tiles))
+        result = f"{words.number(games.lengths.mean())} steps a game"
+    changed = [f"{name} {value:g}" for name, value in _changed_numbers(trial).items()]
+    return {
+        "number": trial.number,
+        "setup": trial.setup,
+        "label": label,
+        "detail": ", ".join(["{}×{}".format(*shape), *changed, result]),
+        "score": float(games.scores.mean()),
+        "score_name": world.score_name,
+        "is_snake": isinstance(world, SnakeWorld),
+    }
+
+
+def _changed_numbers(trial: Trial) -> dict[str, float]:
+    options = trial.run.world.options
+    rewards = trial.setup.get("rewards")
+    changed = dict(rewards) if isinstance(rewards, dict) else {}
+    changed |= {"slip": options["slip"]} if options.get("slip") else {}
+    return {name: value for name, value in changed.items() if value is not None}

@@ -1,0 +1,98 @@
+"""From the set-up that a visitor sends to a run, within the lab's limits.
+
+A set-up is one flat mapping, as in a link: {"world": "snake", "width": 10, "alpha": 0.2}.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from qlearnlab.base.declared import Choice, checked, declarations
+from qlearnlab.errors import InputError
+from qlearnlab.lab.limits import CEILINGS, LARGEST_REWARD, MOST_HIDDEN_UNITS, Limits, at_most
+from qlearnlab.learning.settings import NEEDS, TABLE_ONLY, Settings, check_given, overlay
+from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.run import Run
+from qlearnlab.worlds import sources
+from qlearnlab.worlds.catalog import WORLDS
+from qlearnlab.worlds.options import Options
+from qlearnlab.worlds.snake.sensors import SENSORS
+from qlearnlab.worlds.world import World
+
+Setup = dict[str, Any]
+
+OPENING: Setup = {"world": "snake-repaired"}
+CHAMPION: Setup = {"world": "snake"}
+DRAFTS = {"snake": {"world": "snake", "sensors": ["danger"]}, "map": {"world": "walker"}}
+SETTINGS = {name: each for name, each in declarations(Settings).items() if name != "memory_limit"}
+
+
+class Workshop:
+    """Makes every world and run in the lab, so that nothing gets round its checks."""
+
+    def __init__(self, limits: Limits, plugin: str | None = None) -> None:
+        self.limits, self.sensors = limits, SENSORS
+
+    def run(self, setup: Setup) -> Run:
+        options, given = split(setup)
+        world = self.world(setup.get("world"), options)
+        settings = self.allowed(settings_for(world, given), world)
+        return Run.with_settings(world, settings, given)
+
+    def world(self, name: Any, options: Mapping[str, Any]) -> World:
+        name = Choice(WORLDS).check("world", name)
+        options = sources.harmless(checked(Options, options, "option"))
+        for side in ("width", "height"):
+            at_most(self.limits.side, f"a board's {side}", options.get(side, 0))
+        if "map" in options:
+            self.check_map(options["map"])
+        if isinstance(rewards := options.get("rewards"), dict):
+            at_most(LARGEST_REWARD, "a reward's size", max(map(abs, [0, *rewards.values()])))
+        return sources.rebuild(name, options)
+
+    def check_map(self, rows: Any) -> None:
+        if not isinstance(rows, list | tuple) or not all(isinstance(row, str) for row in rows):
+            raise InputError('A map is a list of rows of text, such as ["S.#", "..G"].')
+        at_most(self.limits.side, "a map's height", len(rows))
+        at_most(self.limits.side, "a map's width", max(map(len, rows), default=0))
+
+    def allowed(self, settings: Settings, world: World) -> Settings:
+        """These settings under the lab's memory limit, or an `InputError`."""
+        usual = settings_for(world, {"algorithm": settings.algorithm})
+        for name, ceiling in CEILINGS.items():
+            at_most(max(ceiling, getattr(usual, name)), name, getattr(settings, name))
+        at_most(MOST_HIDDEN_UNITS, "the number of hidden units", sum(settings.hidden_layers))
+        return dataclasses.replace(settings, memory_limit=self.limits.megabytes)
+
+
+def split(setup: Setup) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The world's options, and the checked settings."""
+    if "memory_limit" in setup:
+        raise InputError("The lab sets memory_limit itself.")
+    options = {name: value for name, value in setup.items() if name in declarations(Options)}
+    others = {name: value for name, value in setup.items() if name not in {"world", *options}}
+    return options, check_given(others)
+
+
+def adjusted(setup: Setup, changes: Setup) -> Setup:
+    """The set-up with these changes, less the settings that they contradict. None drops one."""
+    kept = {name: value for name, value in setup.items() if name not in changes}
+    (old_options, old), (new_options, new) = split(kept), split(changes)
+    if new.get("algorithm") == "dqn":
+        old = {name: value for name, value in old.items() if name not in TABLE_ONLY}
+    fitting = overlay(old, new).as_dict()
+    settings = {name: value for name, value in (old | new).items() if name in fitting}
+    both = {"world": setup["world"], **old_options, **new_options, **settings}
+    return {name: value for name, value in both.items() if value is not None}
+
+
+def applying(settings: Settings) -> list[str]:
+    """The settings that would mean something in a run like this one, set or not."""
+    idle = {name for name, (other, value) in NEEDS.items() if getattr(settings, other) != value}
+    idle |= set(TABLE_ONLY) if settings.algorithm == "dqn" else set()
+    return [name for name in SETTINGS if name not in idle]
+
+
+def setup_of(run: Run) -> Setup:
+    given = {name: value for name, value in run.given.items() if name in SETTINGS}
+    return {"world": run.world.name, **run.world.options, **given}

@@ -1,0 +1,36 @@
+// How well it plays when it stops exploring, and what the diagnosis found.
+
+import { lab, send, usePanel } from "../lab.js";
+import { Busy, Card, html, Icon } from "../ui.js";
+import { number } from "../words.js";
+
+export function Findings() {
+  const { checking, review, random } = usePanel("findings") ?? {};
+  const { episodes, world } = lab.run;
+  let contents = html`
+    <p class="hint">When training ends, it is tested on games that it has never seen.</p>
+    ${episodes > 0 && html`<button onClick=${() => send("review")}>Test it now</button>`}`;
+  if (checking) contents = html`<${Busy}>Testing it on fresh games…<//>`;
+  else if (review) {
+    contents = html`
+      <p class="result">
+        <b id="tested">${number(review.score)}</b>
+        <span>${world.score_name} a game, in ${review.games} fresh games with no exploring.
+          A random agent gets ${number(random ?? 0)}.</span>
+      </p>
+      ${review.findings.map(
+        ({ message, suggestion }) => html`<div class="finding">
+          <${Icon} name="bulb" /><p>${message} <b>${suggestion}</b></p>
+        </div>`,
+      )}
+      ${
+        !review.findings.length &&
+        html`<div class="finding good">
+          <${Icon} name="check" /><p>No problems found. How games ended: ${review.endings}.</p>
+        </div>`
+      }`;
+  }
+  return html`<${Card} kind="findings" title="How good is it?">
+    <div class="scrolls" tabindex="0" role="status" aria-label="Findings">${contents}</div>
+  <//>`;
+}

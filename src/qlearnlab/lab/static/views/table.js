@@ -1,0 +1,13 @@
+// The table: everything that the learner knows, as a spreadsheet and on the board.
+
+import { Sheet } from "../parts/sheet.js";
+import { Steering } from "../parts/steps.js";
+import { Toolbar } from "../parts/toolbar.js";
+import { ValueMap } from "../parts/values.js";
+import { html } from "../ui.js";
+
+export function Table() {
+  return html`
+    <${Toolbar} />
+    <div class="columns tabled"><${ValueMap}><${Steering} /><//><${Sheet} /></div>`;
+}

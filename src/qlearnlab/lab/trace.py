@@ -1,0 +1,101 @@
+"""One step of learning, with all that a student needs to work it out by hand."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from qlearnlab.errors import InputError
+from qlearnlab.lab.replay import board
+from qlearnlab.lab.senses import senses
+from qlearnlab.learning.learner import TableLearner
+from qlearnlab.runs.run import Run, Step
+from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.table import HEADINGS, TableWorld
+
+GIVE_AWAYS = ("td_target", "td_error", "new_value")
+
+
+@dataclass
+class Trace:
+    steps: int  # The run's, after this one
+    step: Step | None
+    before: dict[str, Any]
+    after: dict[str, Any]
+    steered: bool = False
+    guess: float | None = None
+    revealed: bool = False
+
+    @classmethod
+    def none(cls) -> "Trace":
+        return cls(0, None, {}, {})
+
+    @classmethod
+    def of_next_step(cls, run: Run, action: Any = None) -> "Trace":
+        _begin_episode(run)
+        before = moment(run)
+        step = run.step(action)
+        after = moment(run)
+        if step.next_state == step.state:  # The target was worked out before this row changed.
+            after["values"] = before["values"]
+        return cls(run.steps, step, before, after, steered=action is not None)
+
+    @property
+    def guessed_right(self) -> bool:
+        """Within what rounding the shown numbers, or the answer to two decimals, can cost."""
+        if self.step is None or self.guess is None:
+            return False
+        return abs(self.guess - self.step.new_value) <= 0.007
+
+    def shown(self, run: Run, predicting: bool) -> dict[str, Any]:
+        if self.step is None or self.steps != run.steps:
+            return {"before": moment(run)}
+        terms = dataclasses.asdict(self.step)
+        del terms["state"], terms["next_state"]
+        if predicting and not self.revealed:
+            terms |= dict.fromkeys(GIVE_AWAYS)
+        return {
+            "number": self.steps,
+            "before": self.before,
+            "after": self.after,
+            "terms": terms,
+            "steered": self.steered,
+            "terminated": run.engine.ending is not None and run.history.records[-1]["ending"] > 0,
+            "guess": self.guess,
+            "guessed_right": self.guessed_right,
+        }
+
+
+def moment(run: Run) -> dict[str, Any]:
+    """The board, what the agent senses of it, and that state's row of the table."""
+    scene, row, values = run.scene(), run.engine.state, None
+    if isinstance(run.learner, TableLearner):
+        pairs = zip(run.q.array[row].tolist(), run.q.allowed[row])
+        values = [value if allowed else None for value, allowed in pairs]
+    return {"board": board(scene, run.engine), "values": values, **senses(run, scene)}
+
+
+def action_towards(run: Run, direction: str) -> Any:
+    """The action that an arrow key asks for."""
+    _begin_episode(run)
+    world, wanted, heading = run.world, HEADINGS.index(direction), run.scene().heading
+    if isinstance(world, SnakeWorld) and heading:
+        asked = world.steering[HEADINGS.index(heading)].tolist()
+        return world.actions[asked.index(wanted)] if wanted in asked else "straight"
+    if heading:
+        turns = ("forward", "turn_right", "turn_right", "turn_left")
+        return turns[(wanted - HEADINGS.index(heading)) % 4]
+    if isinstance(world, TableWorld) and world.grid and world.grid.moves:
+        for action, move, allowed in zip(world.actions, world.grid.moves, _allowed(run)):
+            if move == direction and allowed:
+                return action
+    raise InputError("No action goes that way from here.")
+
+
+def _allowed(run: Run) -> Any:
+    masks = run.world.known_masks()
+    return [True] * len(run.world.actions) if masks is None else masks[run.engine.state]
+
+
+def _begin_episode(run: Run) -> None:
+    run.learner.prepare(1)
+    run.engine.begin(run.learner.agent)

@@ -1,0 +1,167 @@
+"""A run on a visitor's desk: how fast it trains, and what the page shows of it."""
+
+import io
+import itertools
+import time
+from typing import Any
+
+import qlearnlab as ql
+from qlearnlab.analysis.exact.solution import Solution
+from qlearnlab.errors import InputError
+from qlearnlab.lab.curve import Curve
+from qlearnlab.lab.limits import at_most
+from qlearnlab.lab.outlines import outline
+from qlearnlab.lab.replay import Replay
+from qlearnlab.lab.setups import Setup, Workshop, adjusted
+from qlearnlab.lab.trace import Trace
+from qlearnlab.lab.turns import turn
+from qlearnlab.learning.engine import ENDLESS
+from qlearnlab.learning.loop import EPISODE
+from qlearnlab.runs import archive
+from qlearnlab.runs.run import Run
+from qlearnlab.worlds.table import TableWorld
+
+FLAT_OUT = 0
+SPEEDS = (1, 4, 15, 100, 1000, 10_000, 100_000, 1_000_000, FLAT_OUT)  # Steps a second
+WATCHABLE = 15
+DIALS = ("alpha", "gamma", "epsilon")
+MILESTONES = (10, 100, 1000, 10_000, 100_000)  # Episodes after which a copy is kept
+MOST_CHANGES = 500
+_numbers = itertools.count(1)
+
+
+class Trial:
+    def __init__(self, workshop: Workshop, setup: Setup, run: Run | None = None) -> None:
+        self.number, self.limits, self.setup = next(_numbers), workshop.limits, setup
+        self.run = run or workshop.run(setup)
+        self.run.scene()  # This compiles, so that Train starts at once.
+        self.running, self.speed = False, usual_speed(self.run)
+        self.curve, self.trace = Curve(), Trace.none()
+        self.learner, self.random = Replay(self.run), Replay(self.run, random=True)
+        self.earlier: dict[int, bytes] = {}  # The run as it was after so many episodes
+        self.recalled: int | None = None
+        self.review: dict[str, Any] | None = None
+        self.baseline: float | None = None  # A random agent's mean score
+        self.solution: Solution | None = None  # While the exact values are on show
+        self.outline, self.is_design = outline(self.run.world), False
+        self._owed, self._trained_at, self._shown_at = 0.0, 0.0, 0.0
+
+    @property
+    def live(self) -> bool:
+        """Whether to show training itself. When that is a blur, the page shows greedy games."""
+        return self.recalled is None and self.run.steps == self.trace.steps
+
+    def play(self) -> None:
+        settings = self.run.settings
+        if self.run.finished:
+            self.change(
+                episodes=settings.episodes, steps=settings.steps, patience=settings.patience
+            )
+        self.running, self.review = True, None
+        self._owed, self._trained_at = 1.0, time.monotonic()
+        self.recall(None)
+
+    def change(self, **settings: Any) -> None:
+        at_most(MOST_CHANGES, "the number of changes to one run", len(self.run.changes) + 1)
+        self.run.change(**settings)
+
+    def turn_dial(self, name: str, value: Any) -> None:
+        self.change(**{name: value})
+        self.setup = adjusted(self.setup, {name: value})
+        if name == "gamma" and self.solution:
+            self.solve()
+
+    def solve(self) -> None:
+        self.solution = None  # It stays so if there is none, as at gamma 1 there may not be.
+        self.solution = ql.solve(self.run.world, gamma=self.run.settings.gamma)
+
+    def step(self, action: Any = None) -> None:
+        self._check_work()
+        self.trace, self.review = Trace.of_next_step(self.run, action), None
+        self.recall(None)
+        self._keep_milestone()
+
+    def train_a_turn(self) -> float:
+        """Take the steps that the speed calls for, and return the seconds to rest."""
+        self._check_work()
+        now, before = time.monotonic(), self.run.steps
+        if self.speed == FLAT_OUT:
+            self._advance(ENDLESS)
+            return 0
+        # Time lost to a busy computer is not made up for in a burst.
+        self._owed = min(self._owed + (now - self._trained_at) * self.speed, 1 + self.speed / 4)
+        self._trained_at = now
+        if self.speed > WATCHABLE:
+            self._advance(int(self._owed))
+        elif self._owed >= 1:
+            self.step()
+        self._owed -= self.run.steps - before
+        return 0 if self._owed >= 1 else 1 / 30
+
+    def pass_time(self, pace: float) -> None:
+        """Move the replays on to now. Beside live training, the random agent keeps in step."""
+        now = time.monotonic()
+        seconds, self._shown_at = min(now - self._shown_at, 0.5), now
+        if not self.live:
+            self.learner.pass_time(seconds, pace)
+        self.random.pass_time(seconds, self.speed * self.running if self.live else pace)
+
+    def recall(self, episodes: int | None) -> None:
+        """Replay the agent as it was after a milestone, or as it is now."""
+        if episodes is not None and episodes not in self.earlier:
+            raise InputError(f"No copy was kept from after {episodes:,} episodes.")
+        if episodes != self.recalled:
+            run = self.run if episodes is None else self._opened(self.earlier[episodes])
+            self.learner, self.recalled = Replay(run), episodes
+
+    def copy(self) -> Run:
+        """The run as it stands, for slow work that should not hold training up."""
+        return self._opened(self._saved())
+
+    def _advance(self, steps: int) -> None:
+        run = self.run
+        last_step = min(run.last_step, run.steps + steps)
+        for chunk in turn(run.world):
+            if run.finished or run.steps >= last_step:
+                return
+            milestone = next((each for each in MILESTONES if each > run.episodes), ENDLESS)
+            until = min(milestone, run.last_episode, self._most_episodes)
+            run.advance(min(chunk, last_step - run.steps), until)
+            self._keep_milestone()
+
+    def _keep_milestone(self) -> None:
+        episodes = self.run.episodes
+        if episodes in MILESTONES and episodes not in self.earlier and self.run.engine.ending:
+            self.earlier[episodes] = self._saved()
+            while sum(map(len, self.earlier.values())) > self.limits.megabytes * 10**6:
+                self.earlier.popitem()
+
+    @property
+    def _most_episodes(self) -> int:
+        return self.limits.megabytes * 10**6 // EPISODE.itemsize - 1
+
+    def _check_work(self) -> None:
+        most, minutes = self._most_episodes, self.limits.work_minutes
+        if self.run.episodes >= most or self.run.seconds > 60 * minutes:
+            raise InputError(
+                f"In this lab, a run may take {most:,} episodes and {minutes:g} minutes of "
+                "computing. Download it to carry on with `qlearnlab train --resume`."
+            )
+
+    def _saved(self) -> bytes:
+        file = io.BytesIO()
+        archive.write(self.run, file)
+        return file.getvalue()
+
+    def _opened(self, saved: bytes) -> Run:
+        return archive.read(io.BytesIO(saved), "a copy", self.run.world)
+
+
+def usual_speed(run: Run) -> int:
+    """Slow enough to see the curve grow, and fast enough to finish within about half a minute."""
+    world, settings = run.world, run.settings
+    if not isinstance(world, TableWorld):
+        return 10_000 if settings.episodes else FLAT_OUT
+    if settings.episodes or settings.patience:
+        return 1000 if world.size < 200 else 100_000
+    return 1_000_000

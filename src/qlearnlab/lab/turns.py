@@ -1,0 +1,68 @@
+"""Work comes in turns of a few milliseconds, so that visitors share the cores and none waits."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
+from typing import TypeVar
+
+from qlearnlab.runs.pacing import chunk_sizes
+from qlearnlab.worlds.world import World
+
+T = TypeVar("T")
+TURN_SECONDS = 0.025
+
+# A job does one turn of work each time it is advanced, on data that nothing else changes.
+Job = Iterator[None]
+
+
+def turn(world: World) -> Iterator[int]:
+    """Numbers of steps to take, until this turn is over."""
+    over = time.perf_counter() + TURN_SECONDS
+    for steps in chunk_sizes(world, TURN_SECONDS / 2):
+        yield steps
+        if time.perf_counter() > over:
+            return
+
+
+def in_turns(work: Callable[["Baton"], T]) -> Generator[None, None, T]:
+    """Make a job of a long call that takes a `stop` event, as `ql.sweep` does."""
+    baton, outcome = Baton(), Future[T]()
+
+    def call() -> None:
+        try:
+            outcome.set_result(work(baton))
+        except Exception as error:
+            outcome.set_exception(error)
+        baton.handed_back.release()
+
+    threading.Thread(target=call, daemon=True).start()
+    try:
+        while not outcome.done():
+            baton.lend()
+            yield
+    finally:
+        baton.set()
+        baton.lent.release()
+    return outcome.result()
+
+
+class Baton(threading.Event):
+    """A `stop` event. Whoever asks it whether to stop also waits there for their next turn."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lent, self.handed_back = threading.Semaphore(0), threading.Semaphore(0)
+        self._due = 0.0
+
+    def lend(self) -> None:
+        self.lent.release()
+        self.handed_back.acquire()
+
+    def is_set(self) -> bool:
+        if time.perf_counter() > self._due and not super().is_set():
+            if self._due:
+                self.handed_back.release()
+            self.lent.acquire()
+            self._due = time.perf_counter() + TURN_SECONDS
+        return super().is_set()
