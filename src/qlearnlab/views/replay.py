@@ -136,7 +136,7 @@ class Panel:
             pen.rectangle([*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)], INDEX["body"])
         if scene.food:
             pen.ellipse(self._box(scene.food, 0.38, least=3), INDEX["food"])
-        if not scene.body:
+        if not scene.body and scene.tiles[agent[0]][agent[1]] == ".":
             _pen(self.ground).ellipse(self._box(agent, 0.08, least=1), INDEX["trail"])
         pen.ellipse(self._box(agent, 0.46 if scene.body else 0.38, least=4), INDEX["agent"])
         if scene.heading:

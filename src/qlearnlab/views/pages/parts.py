@@ -15,7 +15,13 @@ from qlearnlab.views.subjects import best_actions, leading_rows, visits_of, whic
 
 MOST_ACTIONS = 24
 # The page's own names for these colours, which change with its theme.
-THEMED = {style.INK: "ink", style.FAINT_INK: "faint", style.RULE: "rule", style.PAPER: "card"}
+THEMED = {
+    style.INK: "ink",
+    style.FAINT_INK: "faint",
+    style.RULE: "rule",
+    style.PAPER: "card",
+    style.BLUE: "accent",
+}
 
 
 def section(title: str, *children: Any) -> Html:

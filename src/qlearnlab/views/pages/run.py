@@ -17,7 +17,7 @@ from qlearnlab.views.recipe import as_typed, recipe
 from qlearnlab.views.replay import replay
 from qlearnlab.views.subjects import has_map
 
-MOST_ROWS, LONGEST_OPTION = 300, 80
+MOST_ROWS, LONGEST_OPTION, RECENT = 300, 120, 100
 
 
 def title(run: Run) -> str:
@@ -51,10 +51,10 @@ def sections(run: Run) -> Iterator[Html]:
 def figures(run: Run, greedy: Evaluation | None) -> dict[str, str]:
     name, shown = run.world.score_name, {}
     if greedy:
-        shown[f"{name}, greedy"] = words.number(greedy.mean_score)
-        shown[f"{name}, random"] = words.number(greedy.random.mean_score)
-    if len(recent := run.history.scores[-100:]):
-        shown[f"{name}, exploring (last {len(recent)})"] = words.number(recent.mean())
+        shown[f"greedy {name}"] = words.number(greedy.mean_score)
+        shown[f"random {name}"] = words.number(greedy.random.mean_score)
+    if len(recent := run.history.scores[-RECENT:]):
+        shown[f"exploring {name}"] = words.number(recent.mean())
     return shown | {"episodes": f"{run.episodes:,}", "steps": f"{run.steps:,}"}
 
 
@@ -67,10 +67,15 @@ def _diagnosis(run: Run, greedy: Evaluation) -> Html:
 
 
 def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Html]:
-    yield drawing(draw_curve(run, greedy), "The learning curve")
-    if run.world.score_name == "goals":  # Reaching the goal or not says little about how well.
-        yield drawing(draw_curve(run, greedy, "reward"), "The reward in each episode")
-    yield note(f"How episodes ended in training: {words.endings(run.history.count_endings())}.")
+    # Reaching the goal or not says little about how well.
+    for of in ("score", "reward") if run.world.score_name == "goals" else ("score",):
+        figure = draw_curve(run, greedy, of)
+        figure.axes[0].set_title("", loc="left")  # The page has said it.
+        yield drawing(figure, f"The {of} in each episode")
+    yield note(
+        f"The exploring figure above is the mean of the last {min(RECENT, run.episodes)} episodes. "
+        f"How episodes ended in training: {words.endings(run.history.count_endings())}."
+    )
 
 
 def _results(run: Run, greedy: Evaluation) -> Iterator[Html]:
