@@ -5,6 +5,7 @@ import nbclient
 import nbformat
 import pytest
 from PIL import Image
+from traitlets.config import Config
 
 import qlearnlab as ql
 from qlearnlab.views.report import report_html
@@ -101,7 +102,8 @@ def test_commands_take_a_sweeps_folder(cli):
 def test_the_example_notebook_runs_and_shows_its_results(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     notebook = nbformat.read(Path(__file__).parents[2] / "examples" / "tour.ipynb", 4)
-    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
+    loopback = Config({"KernelManager": {"ip": "127.0.0.1"}})
+    nbclient.execute(notebook, cwd=tmp_path, timeout=300, config=loopback)
     results = [out for cell in notebook.cells for out in cell.get("outputs", []) if "data" in out]
     shown = " ".join(out.data.get("text/html", "") for out in results)
     for title in (

@@ -126,7 +126,7 @@ def check_given(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
     """Checked settings on top of usual ones, less the usual ones that they contradict."""
-    kept = dict(usual)
+    kept = {name: value for name, value in usual.items() if value is not None}
 
     def drop(*names: str) -> None:
         for name in names:

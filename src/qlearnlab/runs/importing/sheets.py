@@ -82,7 +82,7 @@ def _with_header(rows: Iterator[Row], world: World) -> Found | None:
         values = [cells[place] for place in places]
         if any(cells[len(header) :]):
             raise InputError(f"line {number} has more cells than the header has.")
-        if cells != header and (any(values) or sum(map(bool, cells)) > 1):  # Or it is a footnote.
+        if cells != header and not _is_footnote(cells):
             numbers.append(number)
             keys.append([cells[part] for part in parts] if len(parts) != 1 else cells[parts[0]])
             texts += values
@@ -91,6 +91,11 @@ def _with_header(rows: Iterator[Row], world: World) -> Found | None:
         return Found(table)
     states, is_ours = list(map(_state, keys, numbers)), "best_action" in names
     return Found(table, states, keys=None if is_ours or parts[1:] else keys, is_whole=is_ours)  # type: ignore[arg-type]
+
+
+def _is_footnote(cells: list[str]) -> bool:
+    text, *more = filter(None, cells)
+    return not more and isinstance(parse(text), str)
 
 
 def _state_columns(names: list[str], actions: list[int]) -> list[int]:

@@ -10,6 +10,7 @@ from qlearnlab.learning.qtable import QTable
 from qlearnlab.views import words
 from qlearnlab.views.markup import Html, joined, table, tag
 from qlearnlab.views.plots import style
+from qlearnlab.views.recipe import Recipe
 from qlearnlab.views.shades import SHADES, shades_of
 from qlearnlab.views.subjects import best_actions, leading_rows, visits_of, which_rows
 
@@ -32,8 +33,10 @@ def note(text: str) -> Html:
     return tag("p.note", text)
 
 
-def code(title: str, text: str) -> Html:
-    return joined(tag("h3", title), tag("pre", tag("code", text)))
+def reproduction(recipe: Recipe) -> Html:
+    ways = {"Command": recipe.shell, "Python": recipe.python}
+    blocks = [joined(tag("h3", way), tag("pre", tag("code", text))) for way, text in ways.items()]
+    return section("Reproduce it", *blocks, note(recipe.caveat) if recipe.caveat else "")
 
 
 def facts(kind: str, pairs: Mapping[str, Any]) -> Html:

@@ -10,7 +10,7 @@ from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.views.games import can_play, quick_evaluation
 from qlearnlab.views.markup import Html, joined, picture, table, tag
-from qlearnlab.views.pages.parts import code, drawing, facts, note, q_table, section
+from qlearnlab.views.pages.parts import drawing, facts, note, q_table, reproduction, section
 from qlearnlab.views.plots.curve import draw_curve
 from qlearnlab.views.plots.policy import policy_map
 from qlearnlab.views.recipe import as_typed, recipe
@@ -43,9 +43,7 @@ def sections(run: Run) -> Iterator[Html]:
             yield section("Policy", drawing(policy_map(run), "Values and arrows on the map"))
         yield section("Q-table", q_table(run.q, MOST_ROWS))
     yield section("Settings", *_settings(run))
-    python, shell, caveat = recipe(run)
-    codes = code("Command", shell), code("Python", python)
-    yield section("Reproduce it", *codes, *[note(caveat)] * bool(caveat))
+    yield reproduction(recipe(run))
 
 
 def figures(run: Run, greedy: Evaluation | None) -> dict[str, str]:

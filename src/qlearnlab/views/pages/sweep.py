@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.views.markup import Html, joined, table, tag
-from qlearnlab.views.pages.parts import code, drawing, facts, note, section
+from qlearnlab.views.pages.parts import drawing, facts, note, reproduction, section
 from qlearnlab.views.plots.sweeps import plot_sweep_curves, plot_sweep_heatmap, plot_sweep_scores
-from qlearnlab.views.sweep_recipe import sweep_command
+from qlearnlab.views.sweep_recipe import sweep_recipe
 from qlearnlab.views.sweep_table import failure_lines, sweep_table
 
 
@@ -23,7 +23,7 @@ def sections(sweep: Sweep) -> Iterator[Html]:
             yield section("Both settings", drawing(plot_sweep_heatmap(sweep), "A heat map"))
         yield section("Every seed", drawing(plot_sweep_scores(sweep), "Each seed's result"))
         yield section("Learning", drawing(plot_sweep_curves(sweep), "The learning curves"))
-    yield section("Reproduce it", code("Command", sweep_command(sweep)))
+    yield reproduction(sweep_recipe(sweep))
 
 
 def summary(sweep: Sweep, most_rows: int) -> Html:

@@ -55,6 +55,7 @@ STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "qlearnlab",  # The same picture gives the same file.
 }
+_NOT_XML = bytes(code for code in range(32) if code not in b"\t\n\r")
 _ONE_AT_A_TIME = threading.RLock()  # Matplotlib's settings are shared by all threads.
 
 
@@ -92,7 +93,7 @@ def picture_bytes(figure: Figure, format: str, **keywords: Any) -> bytes:
         # A letter that the font lacks is drawn as a box, which says as much.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure.savefig(file, format=format, metadata=undated, **keywords)
-    return file.getvalue()
+    return file.getvalue().translate(None, _NOT_XML) if format == "svg" else file.getvalue()
 
 
 def line_style(index: int) -> dict[str, Any]:
