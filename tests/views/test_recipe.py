@@ -62,10 +62,16 @@ def test_both_repeat_a_run_that_settled_and_was_resumed(cli):
 
 
 def test_changes_before_the_first_step_are_folded_in(cli):
-    run = ql.Run("robot-lesson", epsilon=0.3, episodes=9).resume(epsilon_start=0.5, steps=400)
+    run = ql.Run("robot-lesson", epsilon=0.3, episodes=9).resume(epsilon=0.5, steps=400)
     assert (recipe(run).caveat, recipe(run).shell.count("\n")) == ("", 0)
     assert same(run, by_python(run))
     assert same(run, by_shell(run, cli))
+
+
+def test_python_repeats_settings_that_no_single_call_gives():
+    run = ql.Run("robot-lesson", epsilon=0.3).resume(epsilon_start=0.5, steps=400)
+    assert run.settings.decay_rate is None  # The lesson's own was dropped with the fixed epsilon.
+    assert same(run, by_python(run))
 
 
 def test_python_repeats_changes_made_mid_episode_and_steps_past_the_budget():

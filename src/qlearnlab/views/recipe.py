@@ -113,9 +113,11 @@ def _stages(run: Run) -> tuple[dict[str, Any], list[Any]]:
         if run.changes and run.changes[0].step == 0:
             return run.changes[0].settings, run.changes[1:]
         return {}, run.changes
-    if any(change.step for change in run.changes):
-        return run.given, run.changes
-    return _asked_for(run), []
+    if not run.changes:
+        return _asked_for(run), []
+    if not any(change.step for change in run.changes) and _give(_asked_for(run), run):
+        return _asked_for(run), []
+    return run.given, run.changes
 
 
 def _asked_for(run: Run) -> dict[str, Any]:
@@ -126,7 +128,11 @@ def _asked_for(run: Run) -> dict[str, Any]:
     given = {name: now[name] for name in given if name in now}
     if not run.world.portable and not run.changes:
         return given  # Its defaults may depend on code that is not here.
-    return given if settings_for(run.world, given).as_dict() == now else now
+    return given if _give(given, run) else now
+
+
+def _give(given: dict[str, Any], run: Run) -> bool:
+    return settings_for(run.world, given).as_dict() == run.settings.as_dict()
 
 
 def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) -> str:

@@ -178,7 +178,7 @@ def _arrow(way: int) -> Path:
 
 def _sign(letter: str) -> Path:
     """A letter's outline, one unit wide, for axes on which y runs downward."""
-    outline = TextPath((0, 0), letter, prop=FontProperties("DejaVu Sans", weight="bold"))
+    outline = TextPath((0, 0), letter, prop=FontProperties(family="DejaVu Sans", weight="bold"))
     x, y, width, height = outline.get_extents().bounds
     centred = Affine2D().translate(-x - width / 2, -y - height / 2)
     return outline.transformed(centred.scale(1 / width, -1 / width))
