@@ -1,4 +1,4 @@
-"""How plain Python becomes machine code: three decorators over Numba.
+"""How plain Python becomes machine code: decorators over Numba.
 
 - `@jitable` marks a function that compiled code may call. From Python it stays plain Python.
 - `@compiled` does the same for every method of a `NamedTuple` class. Worlds and agents are such
@@ -36,6 +36,7 @@ _INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 _PACKAGE = Path(__file__).parent.parent
 _COMPILED_PARTS = ("base", "worlds", "learning")
 _one_at_a_time = threading.Lock()
+_holding_gil: set[object] = set()
 
 
 def jitable(function: Callable[P, R]) -> Callable[P, R]:
@@ -55,6 +56,12 @@ def compiled(cls: Class) -> Class:
     for name, method in inspect.getmembers(cls, inspect.isfunction):
         if not name.startswith("_"):
             overload_method(numba_type, name, jit_options=_INLINED)(_choosing(method))
+    return cls
+
+
+def holds_gil(cls: Class) -> Class:
+    """Kernels keep the GIL for a class that calls Python at every step. Retaking it is slow."""
+    _holding_gil.add(cls)
     return cls
 
 
@@ -92,7 +99,8 @@ def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
     version = FunctionType(function.__code__, function.__globals__)
     version.__qualname__ = f"{function.__name__}_{_digest(identity.encode())}"
 
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(version)
+    nogil = _holding_gil.isdisjoint(_classes_in(args))
+    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(version)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile every time.
         dispatcher.enable_caching()
     with install_listener("numba:compile", _Announcer()):

@@ -79,9 +79,10 @@ def play(
         while ending == GOES_ON and length < last:
             state = next_state
             if rarely(given_action != AGENT_CHOOSES):
-                action, explored = np.uint32(given_action), False
+                action: Any = np.uint32(given_action)
+                explored = False
             else:
-                action, explored = agent.choose(world, state, rates)  # type: ignore[assignment]
+                action, explored = agent.choose(world, state, rates)
             next_state, reward, ending = world.step(state, action)
             agent.see(world, next_state)
             move = Move(state, action, reward, next_state, ending > 0)

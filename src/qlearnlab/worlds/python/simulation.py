@@ -8,7 +8,7 @@ import numpy as np
 
 from qlearnlab.base.arrays import Arrays, fill
 from qlearnlab.base.callback import call_python
-from qlearnlab.base.compiler import compiled
+from qlearnlab.base.compiler import compiled, holds_gil
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.python.chance import OwnChance
@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     from qlearnlab.worlds.python.world import PythonWorld
 
 REWARD, ENDING, MASKED = range(3)
+_NUMBERS = frozenset({int, float, np.float64})
 
 
+@holds_gil
 @compiled
 class PythonDynamics(NamedTuple):
     on_reset: int  # The addresses of two Python functions, which return the state's row...
@@ -54,9 +56,9 @@ class PythonSimulation(Simulation):
         self.observation: Any = None
         self._mask, results = np.ones(len(world.actions), bool), np.zeros(3)
         self._results: Any = results.data  # A memoryview is quicker to write to than an array.
-        self._reset_env, self._step_env = resetter(self.env), self.env.step
+        self._reset_env = resetter(self.env)
         self._chance = OwnChance(int(rng.state[0])) if world.shared else None
-        self._callbacks = (self._on_reset, self._on_step)  # Held, so that their addresses last
+        self._callbacks = (self._on_reset, self._stepper())  # Held, so that their addresses last
         on_reset, on_step = map(id, self._callbacks)
         self._dynamics = PythonDynamics(on_reset, on_step, results, self._mask, rng)
         self._started = False
@@ -86,18 +88,29 @@ class PythonSimulation(Simulation):
     def _on_reset(self, seed: int) -> int:
         self._started, self.world.last_user = True, id(self)
         self.observation, info = self._reset_env(seed)
+        self._results[ENDING] = GOES_ON
         self._read_mask(info, GOES_ON)
         return self.locate(self.observation)
 
-    def _on_step(self, column: int) -> int:
-        action, results = self.world.sent[column], self._results
-        self.observation, reward, results[ENDING], info = unpack_step(self._step_env(action))
-        if type(reward) not in (float, int) or not -LARGEST_REWARD < reward < LARGEST_REWARD:
-            reward = checked_reward(reward, action)
-        results[REWARD] = reward
-        if info or results[MASKED]:
-            self._read_mask(info, results[ENDING])
-        return self.locate(self.observation)
+    def _stepper(self) -> Callable[[int], int]:
+        """The hot path: a closure, because its variables are quicker to reach than attributes."""
+        step, sent, locate, results = self.env.step, self.world.sent, self.locate, self._results
+
+        def on_step(column: int) -> int:
+            result = step(sent[column])
+            if type(result) is tuple and len(result) == 3 and not result[2]:
+                observation, reward, _ = result
+            else:
+                observation, reward, results[ENDING], info = unpack_step(result)
+                self._read_mask(info, results[ENDING])
+            if type(reward) in _NUMBERS and abs(reward) < LARGEST_REWARD:
+                results[REWARD] = reward
+            else:
+                results[REWARD] = checked_reward(reward, sent[column])
+            self.observation = observation
+            return locate(observation)
+
+        return on_step
 
     def _read_mask(self, info: Any, ending: int) -> None:
         mask = info.get("action_mask") if self.world.has_masks and isinstance(info, dict) else None
