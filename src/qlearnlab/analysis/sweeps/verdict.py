@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from qlearnlab.analysis.statistics import Estimate
 
-MOST_NAMED = 3
+MOST_NAMED = 2
 
 
 class Comparison(NamedTuple):
@@ -40,19 +40,18 @@ def in_figures(estimate: Estimate) -> str:
 def _finding(winner: Winner, comparisons: list[Comparison], title: str) -> str:
     score = f"{in_figures(winner.fresh or winner.first)}{' on fresh seeds' * bool(winner.fresh)}"
     level = [each.second for each in comparisons if not each.clear]
-    beaten = len(comparisons) - len(level)
+    beaten = [each.second for each in comparisons if each.clear]
     if not comparisons:
         return f"With {winner.label}: {title} {score}"
     if not beaten:
         return f"No clear difference in {title}: {winner.label} leads with {score}, maybe by luck"
-    if not level:
-        rivals = comparisons[0].second if beaten == 1 else f"the other {beaten:,}"
-        return f"Highest in {title} is {winner.label}, with {score}: clearly above {rivals}"
-    rivals = " or ".join(level) if len(level) <= MOST_NAMED else f"{len(level):,} others"
-    return (
-        f"Highest in {title} is {winner.label}, with {score}: no clear difference from {rivals}, "
-        f"but clearly above the other{f' {beaten:,}' * (beaten > 1)}"
-    )
+    draws = f"no clear difference from {_named(level, 'or')}, but " if level else ""
+    above = f"clearly above {_named(beaten, 'and')}"
+    return f"Highest in {title} is {winner.label}, with {score}: {draws}{above}"
+
+
+def _named(labels: list[str], joint: str) -> str:
+    return f" {joint} ".join(labels) if len(labels) <= MOST_NAMED else f"{len(labels):,} others"
 
 
 def _figure(value: float) -> str:
