@@ -1,5 +1,7 @@
 """Playing without learning: one game to watch, or many to measure."""
 
+import math
+import time
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.rng import stream
 from qlearnlab.learning.engine import Engine
+from qlearnlab.learning.loop import AGENT_CHOOSES
 from qlearnlab.learning.history import History
 from qlearnlab.learning.learner import Learner
 from qlearnlab.learning.player import Player
@@ -52,11 +55,23 @@ class Playback:
         """Take some steps, stopping early once `games` have ended. The next call starts another."""
         self.engine.advance(self._agent(), steps, self.engine.episodes + games)
 
-    def play(self, episodes: int) -> History:
-        """Play until this many games have ended."""
-        chunks = chunk_sizes(self.learner.world)
+    def allows(self, column: int) -> bool:
+        """Whether the game under way allows this action now."""
+        return bool(self.engine.simulation.dynamics.allows(self.engine.state, column))
+
+    def step(self, column: int = AGENT_CHOOSES) -> tuple[int, float]:
+        """Take one step, with this action or the agent's own. Returns the action and the reward."""
+        terms = self.engine.step(self._agent(), column)
+        return int(terms["action"]), terms["reward"]
+
+    def play(self, episodes: int, seconds: float = math.inf) -> History:
+        """Play until this many games have ended, or one has ended after `seconds`."""
+        self.engine.advance(self._agent(), steps=0, until_episode=0)  # Compile, off the clock.
+        chunks, deadline = chunk_sizes(self.learner.world), time.monotonic() + seconds
         while self.engine.episodes < episodes:
             self.engine.advance(self._agent(), next(chunks), episodes)
+            if time.monotonic() > deadline:
+                episodes = min(episodes, max(1, self.engine.episodes + self.engine.playing))
         return self.history
 
     def _agent(self) -> Any:
@@ -69,11 +84,18 @@ class Evaluation:
     """How well an agent played. `history` holds every game, and `random` a baseline."""
 
     def __init__(
-        self, learner: Learner, max_steps: int, episodes: int, seed: int, random: bool = False
+        self,
+        learner: Learner,
+        max_steps: int,
+        episodes: int,
+        seed: int,
+        random: bool = False,
+        seconds: float = math.inf,
     ) -> None:
-        self.episodes, self.seed = EPISODES.check("episodes", episodes), seed
-        self._learner, self._max_steps = learner, max_steps
-        self.history = games = Playback(learner, max_steps, seed, random).play(self.episodes)
+        episodes = EPISODES.check("episodes", episodes)
+        self._learner, self._max_steps, self._seconds = learner, max_steps, seconds
+        self.history = games = Playback(learner, max_steps, seed, random).play(episodes, seconds)
+        self.episodes, self.seed = len(games), seed
         self.rewards, self.scores, self.lengths = games.rewards, games.scores, games.lengths
         self.mean_reward, self.std_reward, self.best_reward = _summary(self.rewards)
         self.mean_score, self.std_score, self.best_score = _summary(self.scores)
@@ -83,7 +105,14 @@ class Evaluation:
     @cached_property
     def random(self) -> "Evaluation":
         """A random agent, on as many games. It plays when this is first asked for."""
-        return Evaluation(self._learner, self._max_steps, self.episodes, self.seed, random=True)
+        return Evaluation(
+            self._learner,
+            self._max_steps,
+            self.episodes,
+            self.seed,
+            random=True,
+            seconds=self._seconds,
+        )
 
     def as_dict(self) -> dict[str, Any]:
         figures = [f"{kind}_{of}" for of in ("reward", "score") for kind in ("mean", "std", "best")]

@@ -1,25 +1,37 @@
-"""`diagnose`: every check, most important first."""
+"""`diagnose`: every check, causes before their symptoms."""
 
-from dataclasses import dataclass
+import dataclasses
 
+from qlearnlab.analysis.diagnosis.evidence import Evidence
+from qlearnlab.analysis.diagnosis.farming import reward_farming
+from qlearnlab.analysis.diagnosis.finding import Finding
+from qlearnlab.analysis.diagnosis.hidden import hidden_state
+from qlearnlab.analysis.diagnosis.loops import loop
+from qlearnlab.analysis.diagnosis.practice import under_explored, unstable, untrained
+from qlearnlab.analysis.diagnosis.silence import always_truncated, no_reward
+from qlearnlab.errors import InputError
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
 
 
-@dataclass(frozen=True)
-class Finding:
-    code: str
-    message: str  # What is wrong, with the evidence
-    suggestion: str  # One thing to try
-
-
 def diagnose(run: Run, evaluation: Evaluation | None = None) -> list[Finding]:
-    """What is wrong with a run, most important first. A healthy run gives an empty list."""
-    history, findings = run.history, []
-    if len(history) and not history.rewards.any():
-        message = f"No reward was ever seen in {len(history):,} episodes."
-        findings.append(Finding("no-reward", message, "Train for more episodes."))
-    if set(history.count_endings()) == {"truncated"} and len(run.world.endings) > 1:
-        message = f"Every episode hit the limit of {run.settings.max_steps:,} steps."
-        findings.append(Finding("always-truncated", message, "Raise max_steps."))
-    return findings
+    """What is wrong with a run, most important first. A healthy run gives an empty list.
+
+    It plays some games and learns nothing from them. Pass an `evaluation` to have it use those.
+    """
+    if not isinstance(run, Run):
+        raise InputError(f"diagnose takes a run, from ql.train or ql.load, not {run!r:.60}.")
+    return findings_in(Evidence(run, evaluation))
+
+
+def findings_in(case: Evidence) -> list[Finding]:
+    farming = reward_farming(case)
+    found = list(filter(None, [farming, untrained(case), no_reward(case), always_truncated(case)]))
+    if not found and (cause := hidden_state(case) or unstable(case)):
+        found.append(cause)
+    if not farming and (stuck := loop(case)):
+        found.append(stuck)
+    if not found and (lack := under_explored(case)):
+        found.append(lack)
+    # What mends the cause mends its symptoms.
+    return [dataclasses.replace(found[0], code=each.code, message=each.message) for each in found]

@@ -11,6 +11,7 @@ from qlearnlab.analysis.exact.horizon import best_within
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.optimum import PayingLoopError, optimum
 from qlearnlab.errors import InputError
+from qlearnlab.learning.learner import TableLearner
 from qlearnlab.learning.qtable import QTable
 from qlearnlab.learning.settings import check_given
 from qlearnlab.runs.defaults import settings_for
@@ -73,31 +74,39 @@ class Solution:
     @cached_property
     def best_return(self) -> float:
         """The best mean return, undiscounted, that any agent can get within `max_steps`."""
-        best = best_within(self.model, self._start, self.max_steps, MOST_EFFORT)
-        if best is None:
+        if (best := self.best_return_for(MOST_EFFORT)) is None:
             raise InputError(
                 f"Working back through {self.max_steps:,} steps of {self.world.name} takes too "
                 "long. Give a lower max_steps, or solve it at gamma 1, which ignores the limit."
             )
         return best
 
+    def best_return_for(self, effort: float) -> float | None:
+        """`best_return`, unless it means weighing more than this many outcomes."""
+        return best_within(self.model, self._start, self.max_steps, effort)
+
     def policy_values(self, agent: Agent) -> np.ndarray:
         """The exact value of each state to an agent that takes the first of its best actions."""
-        return self._optimum(self.chain(agent), np.arange(self.world.size))[0]
+        return self._optimum(self._chain(agent), np.arange(self.world.size))[0]
 
     def policy_value(self, agent: Agent) -> float:
         """The exact value of the start to that agent."""
-        chain = self.chain(agent)
-        rows = np.flatnonzero(chain.forwards.reach(self._start > 0))
-        return _mean(self._optimum(chain.renumbered(rows), rows)[0], self._start[rows])
+        return self.start_value_of(self._chain(agent))
 
     def gap(self, agent: Agent) -> float:
         """How far that agent is from optimal: `start_value` less its `policy_value`."""
-        gap = self.start_value - self.policy_value(agent)
+        return self.shortfall(self.policy_value(agent))
+
+    def shortfall(self, value: float) -> float:
+        """`start_value` less this value; 0 if only rounding parts them."""
+        gap = self.start_value - value
         return gap if gap > self._tolerance(abs(self.start_value)) else 0.0
 
-    def chain(self, agent: Agent) -> Model:
-        """The world as that agent meets it."""
+    def start_value_of(self, chain: Model) -> float:
+        rows = np.flatnonzero(chain.forwards.reach(self._start > 0))
+        return _mean(self._optimum(chain.renumbered(rows), rows)[0], self._start[rows])
+
+    def _chain(self, agent: Agent) -> Model:
         return self.model.following(policy_of(agent, self.world))
 
     def _optimum(self, model: Model, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -156,6 +165,8 @@ def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
     if isinstance(agent, Run | QTable):
         if (agent.world.size, agent.world.actions) != (world.size, world.actions):
             raise InputError(f"That agent is for {agent.world!r}, and this is {world!r}.")
+        if isinstance(agent, Run) and not isinstance(agent.learner, TableLearner):
+            return np.array([agent.learner.best_action(row) for row in range(world.size)])
         table = agent.q if isinstance(agent, Run) else agent
         return table.policy() if table.states is world.states else _by_state(table, world)
     policy, actions = np.asarray(agent), len(world.actions)

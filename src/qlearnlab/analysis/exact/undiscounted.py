@@ -4,6 +4,8 @@ They stop when the episode ends, or when the agent rests: it goes on for ever, f
 from which no policy is sure to do either is worth -inf.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from qlearnlab.analysis.exact.model import Model
@@ -23,7 +25,7 @@ def stopping_policy(model: Model) -> tuple[Model, np.ndarray, np.ndarray]:
             break
         usable = _sustainable(model, usable & ~doomed[:, None])
         if safe is model:
-            safe = Model(*map(np.copy, model.parts[:3]), model.next_state)
+            safe = replace(model, reward=model.reward.copy(), ends=model.ends.copy(), chance=model.chance.copy())
         safe.forbid(~usable)
 
     policy = safe.heading_for(can_stop)

@@ -16,14 +16,17 @@ from qlearnlab.worlds.world import World
 
 def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     """The checked settings that were `given`, and this world's defaults for the rest."""
-    if given.get("algorithm") == "dqn":
-        usual = for_network(world, given)
-    elif world.portable and world.name in PRESETS:
-        usual = PRESETS[world.name]
-    elif isinstance(world, TableWorld):
-        usual = for_table(world, given)
-    elif isinstance(world, SnakeWorld):
-        usual = for_snake(world, given)
-    else:
-        usual = for_stepped(world, given)
+    is_preset = world.portable and world.name in PRESETS and given.get("algorithm") != "dqn"
+    usual = PRESETS[world.name] if is_preset else best_known(world, given)
     return overlay({"max_steps": world.max_steps, **usual}, given)
+
+
+def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What learns well in a world like this, whatever its lesson or its textbook uses."""
+    if given.get("algorithm") == "dqn":
+        return for_network(world, given)
+    if isinstance(world, TableWorld):
+        return for_table(world, given)
+    if isinstance(world, SnakeWorld):
+        return for_snake(world, given)
+    return for_stepped(world, given)

@@ -1,0 +1,114 @@
+"""What is known about a run. Each fact is worked out when a check first asks for it."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qlearnlab.analysis.diagnosis.comparison import Comparison, can_compare
+from qlearnlab.analysis.diagnosis.watching import Moment, watch_ending
+from qlearnlab.learning.history import History
+from qlearnlab.learning.learner import TableLearner
+from qlearnlab.learning.settings import Settings, overlay
+from qlearnlab.runs.defaults import best_known
+from qlearnlab.runs.evaluation import Evaluation
+from qlearnlab.runs.run import Run
+from qlearnlab.worlds.absent import AbsentWorld
+from qlearnlab.worlds.snake.world import SnakeWorld
+
+GAMES, SEED = 100, 1  # As in `run.evaluate()`
+PLAYING_SECONDS = 2  # Where games are long or slow, fewer are played.
+
+
+class Evidence:
+    def __init__(self, run: Run, evaluation: Evaluation | None = None) -> None:
+        self.run, self.world, self.settings = run, run.world, run.settings
+        self.history, self._evaluation = run.history, evaluation
+        self.can_play = not isinstance(run.world, AbsentWorld)
+        self.has_table = isinstance(run.learner, TableLearner)
+
+    @cached_property
+    def greedy(self) -> Evaluation:
+        return self._evaluation or Evaluation(
+            self.run.learner, self.settings.max_steps, GAMES, SEED, seconds=PLAYING_SECONDS
+        )
+
+    @cached_property
+    def exact(self) -> Comparison | None:
+        """The run beside the exact answers, where they can be had in passing."""
+        return Comparison(self.run) if can_compare(self.run) else None
+
+    @cached_property
+    def advised(self) -> Settings:
+        """What learns well in a world like this one."""
+        return self.advised_with()
+
+    def advised_with(self, **given: Any) -> Settings:
+        given["algorithm"] = self.settings.algorithm
+        return overlay({"max_steps": self.world.max_steps, **best_known(self.world, given)}, given)
+
+    @cached_property
+    def is_blank(self) -> bool:
+        """Whether it was never trained, and its values were neither imported nor set by hand."""
+        if self.run.steps:
+            return False
+        return not self.has_table or bool((self.run.q.array == self.settings.initial_q).all())
+
+    @cached_property
+    def last_moments(self) -> list[Moment]:
+        """The end of the first greedy game that was cut short, if there is one."""
+        games = np.flatnonzero(cut_short(self.greedy.history))
+        return watch_ending(self.run, self.greedy, int(games[0])) if len(games) else []
+
+    @cached_property
+    def is_aimless(self) -> bool:
+        """Whether nothing shows that never finishing is a success, as it is in CartPole and in
+        tasks without an end: every step pays the same, and it is not a gain."""
+        history = self.history
+        if len(history) and np.ptp(history.rewards) == 0:
+            return bool(history.rewards[0] <= 0)
+        if not self.can_play or self.greedy.best_reward > 0:
+            return False
+        paid = {moment.reward for moment in self.last_moments}
+        if len(paid) != 1 or (paid == {0} and len(history)):
+            return False
+        return bool(np.allclose(self.greedy.rewards, paid.pop() * self.greedy.lengths))
+
+    @cached_property
+    def is_low(self) -> bool:
+        """Whether greedy play is far from what is possible, as far as can be told."""
+        if not self.can_play:
+            return False
+        if self.exact:
+            return self.exact.is_far_off
+        if isinstance(self.world, SnakeWorld):
+            return self.greedy.mean_score < self.low_food
+        best, greedy = self.history.rewards.max(initial=-np.inf), self.greedy.mean_reward
+        if best <= greedy or math.isclose(best, greedy):
+            return False
+        return bool(greedy < (best + self.greedy.random.mean_reward) / 2)
+
+    @property
+    def low_food(self) -> float:
+        """Sensing only danger and food earns a snake about 1.5 × the root of the board's cells."""
+        assert isinstance(self.world, SnakeWorld)
+        return 0.4 * math.sqrt(self.world.width * self.world.height)
+
+    @property
+    def standing(self) -> str:
+        """How well it plays, as a sentence."""
+        if self.exact and self.exact.solution:
+            best, own = self.exact.solution.start_value, self.exact.policy_value
+            worth = f"is worth {own:.3g}" if math.isfinite(own) else "may never finish"
+            return f"The greedy policy {worth}, and the best one is worth {best:.3g}."
+        scores = self.greedy.mean_score, self.greedy.random.mean_score
+        return (
+            f"Greedy play averages {scores[0]:.3g} {self.world.score_name} an episode, "
+            f"and random play {scores[1]:.3g}."
+        )
+
+
+def cut_short(history: History) -> np.ndarray:
+    """Which episodes a limit ended."""
+    return history.records["ending"] < 0

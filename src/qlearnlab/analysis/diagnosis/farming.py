@@ -1,0 +1,107 @@
+"""`reward-farming`: the rewards ask for something other than the goal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qlearnlab.analysis.diagnosis import goals
+from qlearnlab.analysis.diagnosis.comparison import Comparison
+from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
+from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, rounded
+from qlearnlab.analysis.diagnosis.loops import lap_in_words, trapped
+from qlearnlab.analysis.diagnosis.watching import last_lap
+from qlearnlab.analysis.exact.solution import UnboundedError, solve
+from qlearnlab.errors import InputError
+from qlearnlab.worlds import sources
+
+MOST_RETRIED_OUTCOMES = 200_000  # In larger worlds, a remedy is not tried before it is suggested.
+IN_GENERAL = Remedy("Make every step cost a little, and the goal pay more than anything else.")
+
+
+def reward_farming(case: Evidence) -> Finding | None:
+    if case.exact:
+        return _solved(case.exact)
+    return _watched(case) if case.can_play and case.world.mode == "python" else None
+
+
+def _solved(exact: Comparison) -> Finding | None:
+    solution, gamma = exact.solution, exact.settings.gamma
+    if isinstance(exact.refusal, UnboundedError) and exact.refusal.pays and exact.goal.any():
+        instead = "a loop pays for ever, which is worth more than any way of finishing"
+    elif solution and goals.shuns_goal(solution, exact.goal):
+        share, lap = trapped(exact, solution.policy)
+        does = lap if share > 0.5 else "ends the episode in another way"
+        instead = (
+            f"it {does}. That is worth {solution.start_value:.3g}, and finishing is worth less"
+        )
+    else:
+        return None
+    message = (
+        f"At gamma {gamma:.15g}, the best policy for these rewards never reaches the goal: "
+        f"{instead}. No amount of training will mend that."
+    )
+    remedy = next((each for each in _ideas(exact) if _mends(each, exact)), IN_GENERAL)
+    return Finding.of("reward-farming", message, remedy)
+
+
+def _ideas(exact: Comparison) -> Iterator[Remedy]:
+    world, gamma = exact.world, exact.settings.gamma
+    rewards = world.options.get("rewards", {}) if world.portable else {}
+    steps = {name: pay for name, pay in rewards.items() if name not in world.endings.values()}
+    if paying := [name for name, pay in steps.items() if pay > 0]:
+        cost = max((pay for pay in steps.values() if pay < 0), default=-0.01)
+        options = {"rewards": dict.fromkeys(paying, cost)}
+        yield Remedy("Charge for each step, and pay only at the goal: {}.", options=options)
+    if "goal" in rewards:
+        for times in (10, 100, 1000):
+            options = {"rewards": {"goal": rounded(times * max(1, *map(abs, rewards.values())))}}
+            yield Remedy("Make the goal worth the trouble: {}.", options=options)
+    for other in sorted((0.5, 0.8, 0.9, 0.99, 0.999), key=lambda other: abs(other - gamma)):
+        weigh = "more" if other > gamma else "less"
+        yield Remedy(f"Let later rewards count for {weigh}: {{}}.", {"gamma": other})
+
+
+def _mends(remedy: Remedy, exact: Comparison) -> bool:
+    """Whether the best policy would then head for the goal."""
+    world, gamma = exact.world, (remedy.settings or {}).get("gamma", exact.settings.gamma)
+    if world.transitions.probability.size > MOST_RETRIED_OUTCOMES:
+        return remedy.options is not None
+    try:
+        changed = (
+            world
+            if remedy.options is None
+            else sources.rebuild(
+                world.name,
+                world.options | {"rewards": world.options["rewards"] | remedy.options["rewards"]},
+            )
+        )
+        solution = solve(changed, gamma=gamma)
+    except InputError:
+        return False
+    chance = goals.chance_under(solution.policy, solution.model, exact.start, exact.goal)
+    return chance > goals.best_chance(exact.model, exact.start, exact.goal) / 2
+
+
+def _watched(case: Evidence) -> Finding | None:
+    """Surviving is no farming. Passing up a prize, for a loop that pays less a step, is."""
+    greedy, gamma = case.greedy, case.settings.gamma
+    finished = case.history[~cut_short(case.history)]
+    if not len(finished) or greedy.mean_reward <= 0 or not cut_short(greedy.history).all():
+        return None
+    rate = (greedy.rewards / greedy.lengths).max()
+    if (finished.rewards <= 1.01 * rate * finished.lengths).all():
+        return None
+    if not (lap := last_lap(case.last_moments)):
+        return None
+    best_step = max(moment.reward for moment in case.last_moments)
+    # Only a prize explains more than the best of the loop's steps, taken every time.
+    prize = (finished.rewards - best_step * (finished.lengths - 1)).max()
+    pay = float(np.mean([moment.reward for moment in lap]))
+    if prize <= 1.01 * best_step or pay <= (1 - gamma) * prize:
+        return None
+    message = (
+        f"At gamma {gamma:.15g}, the best policy for these rewards never reaches the goal: greedy "
+        f"play {lap_in_words(lap)}. That pays {pay:.3g} a step for ever, which is worth more than "
+        f"the {prize:.3g} or so for finishing."
+    )
+    return Finding.of("reward-farming", message, IN_GENERAL)

@@ -1,0 +1,44 @@
+"""What a diagnosis is made of."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Remedy(NamedTuple):
+    """One thing to try. `{}` in the text stands for its settings and options."""
+
+    text: str
+    settings: dict[str, Any] | None = None
+    options: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    message: str  # What is wrong, with the evidence
+    suggestion: str  # One thing to try
+    # What the suggestion changes, for `ql.train` and for `ql.world`. If neither, it is your code.
+    settings: dict[str, Any] = field(default_factory=dict, hash=False)
+    options: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @classmethod
+    def of(cls, code: str, message: str, remedy: Remedy) -> "Finding":
+        settings, options = remedy.settings or {}, remedy.options or {}
+        changes = ", ".join(f"{name}={value!r}" for name, value in (options | settings).items())
+        return cls(code, message, remedy.text.format(changes), settings, options)
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message} {self.suggestion}"
+
+
+def rounded(value: float) -> float:
+    """To two significant figures, for a number that someone is to type."""
+    return float(f"{value:.2g}")
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 or share == 0 else "under 1%"
+
+
+def episodes(count: int) -> str:
+    return f"{count:,} episode{'s' * (count != 1)}"

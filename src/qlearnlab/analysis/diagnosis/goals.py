@@ -1,0 +1,53 @@
+"""What finishing means in a table world, and how likely it is."""
+
+import numpy as np
+
+from qlearnlab.analysis.exact.model import Model
+from qlearnlab.analysis.exact.optimum import optimum
+from qlearnlab.analysis.exact.solution import Solution
+from qlearnlab.worlds.reach import UNREACHED, fewest_steps
+from qlearnlab.worlds.table import TableWorld
+
+PATIENCE = 1 - 1e-9  # As a gamma: what takes a billion steps does not count as happening.
+HARDLY = 0.05
+
+
+def goal_chances(world: TableWorld) -> np.ndarray:
+    """For each state and action, the chance that it reaches a goal.
+
+    Where no ending is named "goal", the rewards tell: a goal pays more than any other step does,
+    or is the cheapest way out of a world where every step costs.
+    """
+    table = world.transitions
+    possible = (table.probability > 0) & (fewest_steps(table) != UNREACHED)[:, None, None]
+    if table.allowed is not None:
+        possible &= table.allowed[..., None]
+    ends = possible & (table.ending > 0)
+    if world.goal:
+        is_goal = ends & (table.ending == world.goal)
+    else:
+        best_step = table.reward.max(where=possible & ~ends, initial=-np.inf)
+        best_end = table.reward.max(where=ends, initial=-np.inf)
+        is_goal = ends & (table.reward == best_end if best_step < 0 else table.reward > best_step)
+    return table.probability.sum(axis=2, where=is_goal)
+
+
+def best_chance(model: Model, start: np.ndarray, event: np.ndarray) -> float:
+    """The best chance of something that ends the episode, given its chance at each action."""
+    paid = Model(np.where(model.reward > -np.inf, event, -np.inf), *model.parts[1:])
+    rows = np.flatnonzero(model.forwards.reach(start > 0))
+    return float(start[rows] @ optimum(paid.renumbered(rows), PATIENCE)[0])
+
+
+def chance_under(policy: np.ndarray, model: Model, start: np.ndarray, event: np.ndarray) -> float:
+    taken = np.take_along_axis(event, policy[:, None], axis=1)
+    return best_chance(model.following(policy), start, taken)
+
+
+def shuns_goal(solution: Solution, goal: np.ndarray) -> bool:
+    """Whether no optimal policy, however it breaks ties, has much chance of reaching the goal."""
+    model, start = solution.model, solution.world.transitions.start
+    if not goal.any() or chance_under(solution.policy, model, start, goal) > HARDLY:
+        return False
+    optimal = Model(np.where(solution.optimal, 0, -np.inf), *model.parts[1:])
+    return best_chance(optimal, start, goal) < HARDLY * best_chance(model, start, goal)

@@ -1,0 +1,98 @@
+"""`loop`: greedy play goes round for ever, where it ought to finish."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from qlearnlab.analysis.diagnosis import goals
+from qlearnlab.analysis.diagnosis.comparison import Comparison
+from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
+from qlearnlab.analysis.diagnosis.finding import Finding, percent
+from qlearnlab.analysis.diagnosis.remedies import learn_more
+from qlearnlab.analysis.diagnosis.watching import Moment, last_lap
+from qlearnlab.worlds.snake.world import SnakeWorld
+
+MOST_NAMED = 4
+RARELY, OFTEN = 0.01, 0.2  # Of episodes, where the share is exact, and where it is sampled
+
+
+def loop(case: Evidence) -> Finding | None:
+    if not case.can_play:
+        return None
+    if case.exact:
+        share, name = trapped(case.exact, case.exact.policy) if case.exact.goal.any() else (0, "")
+    else:
+        share = float(cut_short(case.greedy.history).mean())
+        name = _watched(case) if share >= OFTEN else ""
+    if share < RARELY or not name:
+        return None
+    how_often = "never finishes" if share > 0.995 else f"gets stuck in {percent(share)} of episodes"
+    return Finding.of("loop", f"Greedy play {how_often}: it {name}.", learn_more(case))
+
+
+def trapped(exact: Comparison, policy: np.ndarray) -> tuple[float, str]:
+    """The chance that a policy never ends its episode, and the loop nearest to the start."""
+    world, chain = exact.world, exact.model.following(policy)
+    distance = chain.forwards.distances(exact.start > 0)
+    rows = np.flatnonzero(distance < np.inf)
+    chain = chain.renumbered(rows)
+    if not (stuck := ~chain.backwards.reach(chain.ends[:, 0])).any():
+        return 0.0, ""
+    ending_chance = chain.ends * (1 - chain.chance.sum(axis=2))
+    share = 1 - goals.best_chance(chain, exact.start[rows], ending_chance)
+
+    place, seen = int(np.where(stuck, distance[rows], np.inf).argmin()), dict[int, int]()
+    while place not in seen:
+        seen[place] = len(seen)
+        place = int(chain.next_state[place, 0, chain.chance[place, 0].argmax()])
+    lap = list(seen)[seen[place] :]
+    region = np.flatnonzero(chain.forwards.reach(np.arange(len(chain)) == place))
+    if len(region) > len(lap):
+        states = [world.describe(world.states[row]) for row in rows[region[:MOST_NAMED]]]
+        return share, _among(states, len(region))
+    states = [world.describe(world.states[row]) for row in rows[lap[:MOST_NAMED]]]
+    return share, _round(states, [world.actions[column] for column in policy[rows[lap]]])
+
+
+def lap_in_words(lap: list[Moment]) -> str:
+    states = [str(moment.scene.agent or moment.scene.text) for moment in lap]
+    return _round(states, [moment.action for moment in lap])
+
+
+def _watched(case: Evidence) -> str:
+    if not _should_finish(case) or not (moments := case.last_moments):
+        return ""
+    if lap := last_lap(moments):
+        return lap_in_words(lap)
+    late = moments[len(moments) // 2 :]
+    states = list(dict.fromkeys(moment.scene.text for moment in late))
+    is_confined = len(states) <= min(MOST_NAMED, len(late) / 10) and late[0].scene.agent is None
+    earns = sum(moment.reward for moment in late) > 0
+    return _among(states, len(states)) if is_confined and not earns else ""
+
+
+def _should_finish(case: Evidence) -> bool:
+    """Lasting until the limit may be the aim. It is not, if finishing has been seen to pay more."""
+    greedy, history = case.greedy.history, case.history
+    if isinstance(case.world, SnakeWorld):  # The best snakes, too, may circle once they are long.
+        return case.is_low
+    finished = np.concatenate([each.rewards[~cut_short(each)] for each in (history, greedy)])
+    if not len(finished):
+        return case.is_aimless
+    stuck = greedy.rewards[cut_short(greedy)]
+    return bool(finished.max() > stuck.max() and (stuck.max() <= 0 or case.is_low))
+
+
+def _round(states: Sequence[str], actions: Sequence[Hashable]) -> str:
+    if len(actions) == 1:
+        return f"stays in state {states[0]}, always choosing {actions[0]}"
+    more = len(actions) > MOST_NAMED
+    route = " -> ".join([*states[:MOST_NAMED], *["..."] * more, states[0]])
+    choices = ", ".join(map(str, actions[:MOST_NAMED])) + " and so on" * more
+    choosing = f"always choosing {actions[0]}" if len(set(actions)) == 1 else f"choosing {choices}"
+    return f"goes round a loop of {len(actions):,} steps, {route}, {choosing}"
+
+
+def _among(states: Sequence[str], count: int) -> str:
+    listed = "; ".join([*states, *["..."] * (count > len(states))])
+    return f"loops among {count:,} state{'s' * (count != 1)} that it never leaves: {listed}"

@@ -1,0 +1,133 @@
+"""`unstable` and `under-explored`: the world is sound, and the training was not."""
+
+import math
+
+import numpy as np
+
+from qlearnlab.analysis.diagnosis.evidence import Evidence
+from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, percent
+from qlearnlab.analysis.diagnosis.remedies import alpha_stays_high, learn_more, steadier
+from qlearnlab.analysis.exact.solution import UnboundedError
+from qlearnlab.worlds.snake.world import SnakeWorld
+
+STRETCHES, SHORTEST_STRETCH = 10, 20
+SETTLING = 10  # Updates times alpha, after which a value has forgotten where it began
+
+
+def untrained(case: Evidence) -> Finding | None:
+    if not case.is_blank:
+        return None
+    message = "This run has not been trained: it has taken no step, so it has tried nothing."
+    steps = {"steps": case.advised.steps}
+    return Finding.of("under-explored", message, Remedy("Train it: {}.", steps))
+
+
+def unstable(case: Evidence) -> Finding | None:
+    if case.exact and isinstance(case.exact.refusal, UnboundedError):
+        message = (
+            "At gamma 1 the values can never settle: episodes here need not end, so the rewards "
+            "add up without bound."
+        )
+        return Finding.of("unstable", message, Remedy("Discount them: {}.", {"gamma": 0.99}))
+    if not case.run.steps or not (reason := _collapse(case) or _chasing_luck(case)):
+        return None
+    return Finding.of("unstable", reason, steadier(case))
+
+
+def under_explored(case: Evidence) -> Finding | None:
+    if not case.is_low or not (reason := _lack(case)):
+        return None
+    return Finding.of("under-explored", f"{case.standing} {reason}", learn_more(case))
+
+
+def _collapse(case: Evidence) -> str | None:
+    """It learned, and then lost most of it."""
+    scores, is_deterministic = case.history.scores, case.has_table and not case.world.noisy
+    if len(scores) < STRETCHES * SHORTEST_STRETCH or is_deterministic:
+        return None
+    if case.has_table and not alpha_stays_high(case, 0.05):
+        return None
+    stretches = np.array_split(scores, STRETCHES)
+    means = np.array([stretch.mean() for stretch in stretches])
+    peak, last = int(means.argmax()), stretches[-1]
+    halfway = (means[peak] + means[: peak + 1].min()) / 2
+    luck = math.sqrt((stretches[peak].var() + last.var()) / len(last))
+    if not (peak and means[-1] < halfway and means[peak] - means[-1] > 5 * luck):
+        return None
+    if case.can_play and not (case.is_low and case.greedy.mean_score < halfway):
+        return None
+    return (
+        f"It learned, and then forgot: the score was {means[peak]:.3g} near episode "
+        f"{(2 * peak + 1) * len(last) // 2:,}, and {means[-1]:.3g} at the end."
+    )
+
+
+def _chasing_luck(case: Evidence) -> str | None:
+    """It has had plenty of practice, but each update wipes out what came before."""
+    alpha = case.run.alpha
+    if not alpha_stays_high(case, 0.05 if case.exact else 0.3) or not case.is_low:
+        return None
+    if not case.has_table:
+        return f"{case.standing} At alpha {case.settings.alpha:.3g}, a network's updates overshoot."
+    if not case.world.noisy:
+        return None
+    if case.exact:
+        is_practised = np.median(_tries_of_missed_actions(case)) * alpha >= SETTLING
+    else:
+        is_practised = _novelty(case) < 0.02 and _plays_badly(case)
+    if not is_practised:
+        return None
+    return (
+        f"{case.standing} It has had practice, but alpha is still {alpha:.3g}, so each value "
+        f"reflects only its last {math.ceil(2 / alpha) - 1} or so outcomes, and follows their luck."
+    )
+
+
+def _lack(case: Evidence) -> str | None:
+    """What shows that it has seen too little, if anything does."""
+    if not case.run.steps:
+        return "Its values came from elsewhere, and have not been trained here."
+    if not case.has_table:
+        return f"It has trained for {case.run.steps:,} steps." if _plays_badly(case) else None
+    if case.exact:
+        tries = _tries_of_missed_actions(case)
+        states = f"{len(tries):,} state{'s' * (len(tries) != 1)}"
+        return (
+            f"Along the best route it chooses wrongly in {states}, where it typically tried the "
+            f"right action {int(np.median(tries)):,} times."
+        )
+    if (novelty := _novelty(case)) >= 0.1:
+        return f"{percent(novelty)} of its steps were moves that it tried only once or twice."
+    if not _plays_badly(case):
+        return None
+    visited = case.run.q.visits[case.run.q.visits.any(axis=1)]
+    return (
+        f"It met {len(visited):,} states in {case.run.steps:,} steps, and typically tried each "
+        f"action there {int(np.median(visited)):,} times."
+    )
+
+
+def _tries_of_missed_actions(case: Evidence) -> np.ndarray:
+    """Where the greedy policy leaves the best route, how often the best action was tried."""
+    exact = case.exact
+    assert exact and exact.solution
+    rows, q = exact.best_route, exact.solution.q.array
+    rows = rows[q[rows, exact.policy[rows]] < q[rows, exact.solution.policy[rows]]]
+    return case.run.q.visits[rows, exact.solution.policy[rows]]
+
+
+def _novelty(case: Evidence) -> float:
+    """The share of training spent on rare moves, which is about how often play meets one."""
+    visits = case.run.q.visits
+    return float(visits.sum(where=visits <= 2) / case.run.steps)
+
+
+def _plays_badly(case: Evidence) -> bool:
+    """Where the best score is unknown, only doing no better than chance is surely bad."""
+    if case.exact or isinstance(case.world, SnakeWorld):
+        return case.is_low
+    random, rewards = case.greedy.random, case.history.rewards
+    # A hundred games say little in a noisy world, so the end of training must bear them out.
+    lately = rewards[-max(1, len(rewards) // STRETCHES) :].mean()
+    chance = random.mean_reward + random.std_reward / math.sqrt(random.episodes)
+    return bool(max(case.greedy.mean_reward, lately) <= chance)

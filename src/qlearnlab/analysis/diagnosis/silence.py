@@ -1,0 +1,42 @@
+"""`no-reward` and `always-truncated`: training never met anything to learn from."""
+
+from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
+from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, episodes
+from qlearnlab.analysis.diagnosis.remedies import learn_more
+
+
+def no_reward(case: Evidence) -> Finding | None:
+    history, exact = case.history, case.exact
+    if not len(history) or history.rewards.any() or case.run.engine.now["total_reward"]:
+        return None
+    # Gains and costs that cancel leave totals of 0, but move the values.
+    if (
+        case.has_table
+        and case.settings.initial_q == 0
+        and not case.run.imported_from
+        and case.run.q.array.any()
+    ):
+        return None
+    message = (
+        f"No reward was ever seen in {episodes(len(history))} ({case.run.steps:,} steps), "
+        "so there was nothing to learn from."
+    )
+    remedy = learn_more(case)
+    if exact and not exact.world.transitions.reward.any():
+        remedy = Remedy("Every reward in this world is 0. Pay for what you want it to do.")
+    return Finding.of("no-reward", message, remedy)
+
+
+def always_truncated(case: Evidence) -> Finding | None:
+    history = case.history
+    if not len(history) or history.count_endings().keys() != {"truncated"}:
+        return None
+    if case.can_play and not cut_short(case.greedy.history).all():
+        return None
+    if not (case.exact.goal.any() if case.exact else case.is_aimless):
+        return None
+    message = (
+        f"Every episode hit the limit of {history.lengths.max():,} steps, all {len(history):,} of "
+        "them. The agent has never finished, so it cannot know what finishing is worth."
+    )
+    return Finding.of("always-truncated", message, learn_more(case))

@@ -1,0 +1,23 @@
+from dataclasses import asdict
+
+import qlearnlab as ql
+from qlearnlab.cli import flags
+from qlearnlab.cli.inputs import open_run
+from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
+
+
+def diagnose(file: flags.RunFile, *, world: flags.OwnWorld = None, json: flags.Json = False) -> None:
+    from qlearnlab.cli.summary import finding_report
+    from qlearnlab.worlds.absent import AbsentWorld
+
+    with stdout_kept_clean(json):
+        run = open_run(file, world)
+        findings = ql.diagnose(run)
+    if isinstance(run.world, AbsentWorld):
+        note("Only its history was checked. To have it play too, give --world or --plugin.")
+    if json:
+        print_json({"findings": [asdict(finding) for finding in findings]})
+    elif findings:
+        console().print(*map(finding_report, findings), sep="\n\n")
+    else:
+        console().print("No findings: nothing looks wrong with this run.")
