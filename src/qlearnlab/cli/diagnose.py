@@ -6,7 +6,9 @@ from qlearnlab.cli.inputs import open_run
 from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
 
 
-def diagnose(file: flags.RunFile, *, world: flags.OwnWorld = None, json: flags.Json = False) -> None:
+def diagnose(
+    file: flags.RunFile, *, world: flags.OwnWorld = None, json: flags.Json = False
+) -> None:
     from qlearnlab.cli.summary import finding_report
     from qlearnlab.worlds.absent import AbsentWorld
 

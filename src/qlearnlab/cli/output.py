@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rich.console import Console
 
 from qlearnlab.base.files import check_writable
@@ -25,6 +26,11 @@ def print_json(result: dict[str, Any]) -> None:
     from qlearnlab.worlds.states import plain
 
     print(json.dumps(result, default=plain, allow_nan=False))
+
+
+def finite(values: Any) -> Any:
+    """A number or an array for JSON, which has no infinity: null stands for that."""
+    return np.where(np.isfinite(values), values, np.array(None)).tolist()
 
 
 def stdout_kept_clean(json: bool) -> contextlib.AbstractContextManager[object]:

@@ -1,7 +1,7 @@
+import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
-import numpy as np
 from cyclopts import Parameter
 
 import qlearnlab as ql
@@ -29,6 +29,7 @@ def solve(
     options: flags.OptionFlags = None,
     option: flags.MoreOptions = None,
 ) -> None:
+    from qlearnlab.cli.summary import grade_json, grade_report
     from qlearnlab.views.terminal.solution import solution_pictures
 
     rows, given = Whole(1, 10**9).check("rows", rows), options_of(options, option)
@@ -38,48 +39,42 @@ def solve(
             raise InputError(f"A run keeps its world, {next(iter(given))} included.")
         source = run or ql.world(source_of(world), **given)
         solution = ql.solve(source, gamma=gamma, max_steps=max_steps)
-    figures = _figures(solution, run)
+    best, value = solution.best_return_for(EFFORT), solution.policy_value(run) if run else None
     if json:
-        print_json(figures | _tables(solution))
+        print_json(
+            _as_dict(solution, best) | ({} if value is None else grade_json(solution, value))
+        )
         return
     screen = console()
-    screen.print(*_in_words(figures), *solution_pictures(solution, screen.width, rows), sep="\n")
+    screen.print(*_headlines(solution, best), sep="\n")
+    if value is not None:
+        screen.print(grade_report(solution, value))
+    screen.print(*solution_pictures(solution, screen.width, rows), sep="\n")
 
 
-def _figures(solution: "Solution", run: "ql.Run | None") -> dict[str, Any]:
-    figures = {
+def _as_dict(solution: "Solution", best_return: float | None) -> dict[str, Any]:
+    actions = solution.world.actions
+    return {
         "world": solution.world.name,
         "gamma": solution.gamma,
         "max_steps": solution.max_steps,
         "start_value": solution.start_value,
-        "best_return": solution.best_return_for(EFFORT),
-    }
-    if run:
-        value = solution.policy_value(run)
-        figures |= {"policy_value": finite(value), "gap": finite(solution.shortfall(value))}
-    return figures
-
-
-def _tables(solution: "Solution") -> dict[str, Any]:
-    actions = solution.world.actions
-    return {
+        "best_return": best_return,
         "states": list(solution.states),
         "actions": actions,
         "values": finite(solution.values),
         "q": finite(solution.q.array),
-        "best_actions": [[actions[at] for at in np.flatnonzero(row)] for row in solution.optimal],
+        "best_actions": [
+            list(itertools.compress(actions, row)) for row in solution.optimal.tolist()
+        ],
     }
 
 
-def _in_words(figures: dict[str, Any]) -> Iterator[str]:
-    from qlearnlab.cli.summary import gap_in_words
-
-    where = f"{figures['world']} at gamma {figures['gamma']:.15g}"
-    yield f"Solved {where}: the start is worth {figures['start_value']:.6g}."
-    best, limit = figures["best_return"], f"within {figures['max_steps']:,} steps"
-    if best is None:
+def _headlines(solution: "Solution", best_return: float | None) -> Iterator[str]:
+    where = f"{solution.world.name} at gamma {solution.gamma:.15g}"
+    yield f"Solved {where}: the start is worth {solution.start_value:.6g}."
+    limit = f"within {solution.max_steps:,} steps"
+    if best_return is None:
         yield f"The best return {limit} takes too long to work out. Try a lower --max-steps."
     else:
-        yield f"Undiscounted and {limit}, the best mean return is {best:.6g}."
-    if "gap" in figures:
-        yield gap_in_words(figures)
+        yield f"Undiscounted and {limit}, the best mean return is {best_return:.6g}."

@@ -1,14 +1,22 @@
 """What the commands say about a run, for people and as JSON."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from qlearnlab.analysis.diagnosis.evidence import Evidence
+from qlearnlab.analysis.diagnosis.finding import Finding
+from qlearnlab.analysis.diagnosis.findings import findings_in
+from qlearnlab.analysis.exact.solution import Solution
+from qlearnlab.cli.output import finite
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
+from qlearnlab.views.recipe import flags
 from qlearnlab.views.terminal.curve import Curve
 from qlearnlab.views.terminal.tables import results_table
 
@@ -29,16 +37,45 @@ def evaluation_report(run: Run, result: Evaluation) -> Iterator[RenderableType]:
     yield results_table({"trained": result, "random": result.random}, run.world.score_name)
 
 
+def grade_json(solution: Solution, policy_value: float) -> dict[str, Any]:
+    return {
+        "start_value": solution.start_value,
+        "policy_value": finite(policy_value),
+        "gap": finite(solution.shortfall(policy_value)),
+    }
+
+
+def grade_report(solution: Solution, policy_value: float) -> str:
+    gap, best = solution.shortfall(policy_value), f"{solution.start_value:.6g}"
+    at_gamma = f"at gamma {solution.gamma:.15g}"
+    if gap == 0:
+        return f"Gap from optimal: 0. The greedy policy is optimal: it is worth {best} {at_gamma}."
+    if gap == math.inf:
+        return f"Gap from optimal: infinite. The greedy policy may never finish; V* is {best}."
+    worth = f"The greedy policy is worth {policy_value:.6g} {at_gamma}, and V* is {best}."
+    return f"Gap from optimal: {gap:.3g}. {worth}"
+
+
+def finding_report(finding: Finding) -> Text:
+    heading = (f"{finding.code}: ", "bold yellow")
+    text = Text.assemble(heading, finding.message, ("\nTry this: ", "bold"), finding.suggestion)
+    if changes := " ".join(flags(finding.options | finding.settings)):
+        text.append("\nAs flags: ", "bold").append(changes)
+    return text
+
+
 class Summary:
     """What follows training."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.result = run, run.evaluate()
+        case = Evidence(run)
+        self.run, self.result, self.exact = run, case.greedy, case.exact
+        self.findings = findings_in(case)
         recent = run.history.scores[-RECENT_EPISODES:]
         self.exploring_score = float(recent.mean()) if len(recent) else None
 
     def as_dict(self) -> dict[str, Any]:
-        run = self.run
+        run, exact = self.run, self.exact
         return {
             "world": run.world.name,
             "mode": run.world.mode,
@@ -49,6 +86,10 @@ class Summary:
             "seconds": run.seconds,
             "exploring_score": self.exploring_score,
             "evaluation": evaluation_json(self.result),
+            "exact": grade_json(exact.solution, exact.policy_value)
+            if exact and exact.solution
+            else None,
+            "findings": [asdict(finding) for finding in self.findings],
         }
 
     def report(self) -> Iterator[RenderableType]:
@@ -69,3 +110,16 @@ class Summary:
             yield Curve(run.history.scores, f"{score_name.capitalize()} while exploring: {lately}")
             yield ""
         yield from evaluation_report(run, self.result)
+        yield from self._verdict()
+
+    def _verdict(self) -> Iterator[RenderableType]:
+        if self.exact and self.exact.solution:
+            yield f"\n{grade_report(self.exact.solution, self.exact.policy_value)}"
+        elif self.exact:
+            yield f"\nGap from optimal: none can be given. {self.exact.refusal}"
+        elif self.run.world.mode == "table":
+            yield "\nGap from optimal: this world is large, so ask with qlearnlab solve FILE.qrun."
+        if self.findings:
+            yield from ("", finding_report(self.findings[0]))
+        if others := ", ".join(finding.code for finding in self.findings[1:]):
+            yield f"qlearnlab diagnose also finds: {others}."

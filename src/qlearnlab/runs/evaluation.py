@@ -10,9 +10,9 @@ import numpy as np
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.rng import stream
 from qlearnlab.learning.engine import Engine
-from qlearnlab.learning.loop import AGENT_CHOOSES
 from qlearnlab.learning.history import History
 from qlearnlab.learning.learner import Learner
+from qlearnlab.learning.loop import AGENT_CHOOSES
 from qlearnlab.learning.player import Player
 from qlearnlab.learning.settings import SEED, Settings
 from qlearnlab.runs.pacing import chunk_sizes

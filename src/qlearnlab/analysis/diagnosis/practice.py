@@ -117,7 +117,7 @@ def _tries_of_missed_actions(case: Evidence) -> np.ndarray:
 
 
 def _novelty(case: Evidence) -> float:
-    """The share of training spent on rare moves, which is about how often play meets one."""
+    """The share of training spent on rare moves, and so how often play meets one."""
     visits = case.run.q.visits
     return float(visits.sum(where=visits <= 2) / case.run.steps)
 

@@ -25,7 +25,12 @@ def stopping_policy(model: Model) -> tuple[Model, np.ndarray, np.ndarray]:
             break
         usable = _sustainable(model, usable & ~doomed[:, None])
         if safe is model:
-            safe = replace(model, reward=model.reward.copy(), ends=model.ends.copy(), chance=model.chance.copy())
+            safe = replace(
+                model,
+                reward=model.reward.copy(),
+                ends=model.ends.copy(),
+                chance=model.chance.copy(),
+            )
         safe.forbid(~usable)
 
     policy = safe.heading_for(can_stop)

@@ -27,8 +27,8 @@ def board_text(scene: Scene, most_columns: int = 10**6, most_rows: int = 10**6) 
     marks = dict.fromkeys(scene.body, BODY) | {scene.agent: (HEADS[scene.heading], HEAD)}
     if scene.food:
         marks[scene.food] = FOOD
-    rows = _window(scene.agent[0], len(scene.tiles), most_rows)
-    columns = _window(scene.agent[1], len(scene.tiles[0]), most_columns // 2)
+    rows = window(scene.agent[0], len(scene.tiles), most_rows)
+    columns = window(scene.agent[1], len(scene.tiles[0]), most_columns // 2)
 
     text = Text(no_wrap=True)
     for row in rows:
@@ -39,7 +39,7 @@ def board_text(scene: Scene, most_columns: int = 10**6, most_rows: int = 10**6) 
     return text
 
 
-def _window(centre: int, size: int, most: int) -> range:
+def window(centre: int, size: int, most: int) -> range:
     shown = max(1, min(size, most))
     first = min(max(0, centre - shown // 2), size - shown)
     return range(first, first + shown)

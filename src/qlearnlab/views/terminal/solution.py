@@ -48,7 +48,7 @@ Cells = dict[tuple[int, int], str]
 
 
 def _by_cell(solution: Solution, grid: Grid, rows: range, columns: range) -> tuple[Cells, Cells]:
-    """The value and the arrows of each cell in view. A cell has several states if headings count."""
+    """The value and the arrows of each cell in view. The robot has four states in each."""
     in_view = np.isin(grid.places[:, 0], rows) & np.isin(grid.places[:, 1], columns)
     states: dict[tuple[int, int], list[int]] = {}
     for state in np.flatnonzero(in_view).tolist():
@@ -60,12 +60,17 @@ def _by_cell(solution: Solution, grid: Grid, rows: range, columns: range) -> tup
     for cell, here in states.items():
         best = solution.values[here].max()
         if grid.headings is not None:
-            ties = [state for state in here if math.isclose(solution.values[state], best, rel_tol=1e-12)]
+            ties = [
+                state for state in here if math.isclose(solution.values[state], best, rel_tol=1e-12)
+            ]
             ways = set(grid.headings[ties].tolist())
         else:
             moves = np.array(grid.moves)[solution.optimal[here[0]]]
             ways = {HEADINGS.index(move) for move in moves}
-        values[cell], arrows[cell] = words.number(best), "".join(ARROWS[way] for way in sorted(ways))
+        values[cell], arrows[cell] = (
+            words.number(best),
+            "".join(ARROWS[way] for way in sorted(ways)),
+        )
     return values, arrows
 
 
@@ -93,8 +98,10 @@ def _listing(solution: Solution, most_rows: int) -> Iterator[RenderableType]:
     for row in np.argsort(-world.transitions.start, kind="stable")[:most_rows].tolist():
         state = world.states[row]
         actions = ", ".join(map(str, solution.best_actions(state)))
-        table.add_row(Text(world.describe(state)), words.number(solution.values[row]), Text(actions))
+        table.add_row(
+            Text(world.describe(state)), words.number(solution.values[row]), Text(actions)
+        )
     yield ""
     yield table
     if most_rows < world.size:
-        yield f"\nThese are {most_rows:,} of {world.size:,} states, starts first. --rows shows more."
+        yield f"\n{most_rows:,} of {world.size:,} states, starts first. --rows shows more."
