@@ -44,6 +44,10 @@ def test_zero_and_one_are_values_like_any_other(value):
     assert run.q.array.any() == bool(value)
 
 
+def test_train_takes_the_worlds_options_too():
+    assert ql.train("snake-repaired", width=6, episodes=1).world.options["width"] == 6
+
+
 def test_no_episodes_gives_the_untouched_table():
     run = ql.train("robot", episodes=0, initial_q=7)
     assert (run.steps, len(run.history), set(run.q.array.flat)) == (0, 0, {7})

@@ -143,6 +143,8 @@ def test_masks_apply_to_choosing_and_to_the_target():
     run.resume(steps=500)
     assert set(taken[1:]) == {1, 2}
     assert run.act(1) != 0
+    assert run.act(1, [1, 0, 0]) == 0
+    assert run.act("never seen", [0, 0, 1]) == 2
 
 
 @pytest.mark.parametrize("reward", [float("nan"), np.float32("inf"), None, "1", [1, 2]])

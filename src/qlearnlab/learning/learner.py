@@ -35,8 +35,8 @@ class Learner(ABC):
         """An agent that plays greedily, and learns nothing."""
 
     @abstractmethod
-    def best_action(self, observation: Any) -> int:
-        """The column of the first of the best actions; `KeyError` for a foreign observation."""
+    def action_values(self, observation: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Each action's value, and whether it is allowed; `KeyError` for a foreign observation."""
 
     @abstractmethod
     def prepare(self, steps: int) -> int:
@@ -93,12 +93,11 @@ class TableLearner(Learner):
         self.reserve(len(self.states) + self.states.grows)
         return Player(self.agent.q.array, rng)
 
-    def best_action(self, observation: Any) -> int:
+    def action_values(self, observation: Any) -> tuple[np.ndarray, np.ndarray]:
         row, q = self.states.row(self.world.state_of(observation)), self.agent.q
-        if row is None:
-            return 0
-        masked = np.where(q.allowed[row], q.array[row], -np.inf) if q.allowed.size else q.array[row]
-        return int(masked.argmax())
+        values = np.full(q.actions(), self.settings.initial_q) if row is None else q.array[row]
+        masked = row is not None and self.world.has_masks
+        return values, q.allowed[row] if masked else np.ones(q.actions(), bool)
 
     def prepare(self, steps: int) -> int:
         if self.states.grows:

@@ -5,6 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+import numpy as np
+
+from qlearnlab.base.declared import declarations
 from qlearnlab.base.files import PathLike
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
@@ -19,6 +22,7 @@ from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.evaluation import Evaluation, Playback
 from qlearnlab.runs.pacing import chunk_sizes
 from qlearnlab.runs.training import Progress, finish_budget
+from qlearnlab.worlds.options import Options
 from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.world import Scene, World
 
@@ -58,7 +62,8 @@ class Run:
     """Make one with `ql.train` or `ql.load`. `Run(world, ...)` sets one up without training it."""
 
     def __init__(self, world: Any, **settings: Any) -> None:
-        given, world = check_given(settings), make_world(world)
+        options = {name: settings.pop(name) for name in declarations(Options) if name in settings}
+        given, world = check_given(settings), make_world(world, **options)
         self._set_up(world, settings_for(world, given), given)
 
     @classmethod
@@ -193,13 +198,18 @@ class Run:
         self.learner.prepare(1)
         return self.engine.scene(self.learner.agent)
 
-    def act(self, observation: Any) -> Any:
-        """The greedy action for a Gymnasium observation, as the environment takes it."""
+    def act(self, observation: Any, action_mask: Any = None) -> Any:
+        """The greedy action for a Gymnasium observation, as the environment takes it.
+
+        Without `action_mask`, it goes by the mask that training last saw in this state.
+        """
         try:
-            column = self.learner.best_action(observation)
+            values, allowed = self.learner.action_values(observation)
         except KeyError:
             raise InputError(f"{observation!r} is no observation of {self.world.name}.") from None
-        return self.world.gymnasium_action(column)
+        if action_mask is not None:
+            allowed = self.world.allowed_by(action_mask)
+        return self.world.gymnasium_action(int(np.where(allowed, values, -np.inf).argmax()))
 
     def evaluate(self, episodes: int = 100, seed: int = 1) -> Evaluation:
         """Play greedily, learning nothing, on games that training never draws."""
@@ -245,7 +255,7 @@ class Run:
 def train(
     world: Any, *, progress: Progress = None, checkpoint: PathLike | None = None, **settings: Any
 ) -> Run:
-    """Train an agent in a world, or in anything that `ql.world` takes.
+    """Train an agent in a world, or in anything that `ql.world` takes, with its options.
 
     Settings that are left out come from the world's defaults; see `ql.Settings` for all of them.
     `progress` is True or False for a bar (by default, only on a terminal), or a function to call

@@ -10,7 +10,7 @@ import numpy as np
 from qlearnlab.base.arrays import Arrays
 from qlearnlab.base.compiler import kernel
 from qlearnlab.base.rng import Rng
-from qlearnlab.errors import unknown
+from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.states import States
 
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
@@ -131,6 +131,10 @@ class World(ABC):
         """An action as this world's Gymnasium environment takes it."""
         return column
 
+    def allowed_by(self, mask: Any) -> np.ndarray:
+        """Which of `actions` a Gymnasium action mask allows."""
+        return checked_mask(mask, len(self.actions))
+
     def column_of(self, action: Any) -> int:
         """Where an action stands in `actions`."""
         if action not in self.actions:
@@ -140,6 +144,15 @@ class World(ABC):
     def __repr__(self) -> str:
         states = "" if self.size is None else f"{self.size:,} states, "
         return f"<World {self.name}: {states}{len(self.actions)} actions>"
+
+
+def checked_mask(mask: Any, length: int) -> np.ndarray:
+    if np.shape(mask) != (length,):
+        raise InputError(
+            f"An action mask must hold one entry for each of the {length} actions, "
+            f"not {mask!r:.60}. To ignore masks, give masks=False."
+        )
+    return np.asarray(mask, bool)
 
 
 @kernel

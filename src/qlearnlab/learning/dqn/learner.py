@@ -90,9 +90,9 @@ class NetworkLearner(Learner):
     def player(self, rng: Rng) -> NetworkPlayer:
         return new_player(self.best, self.features)
 
-    def best_action(self, observation: Any) -> int:
+    def action_values(self, observation: Any) -> tuple[np.ndarray, np.ndarray]:
         reading = self.features.reading_of(observation)
-        return int(best_of(self._values(self.best, reading), self._forbidden(reading)))
+        return self._values(self.best, reading), ~self._forbidden(reading)
 
     def prepare(self, steps: int) -> int:
         settings = self.settings

@@ -118,12 +118,7 @@ class PythonSimulation(Simulation):
             if self._results[MASKED]:
                 self._mask[:] = True
             return
-        if np.shape(mask) != (self.world.mask_length,):
-            raise InputError(
-                f"info['action_mask'] must hold one entry for each of the {self.world.mask_length} "
-                f"actions, not {mask!r:.60}. To ignore it, give masks=False."
-            )
-        allowed = np.asarray(mask, bool)[self.world.mask_places]
+        allowed = self.world.allowed_by(mask)
         if allowed.any():
             self._mask[:], self._results[MASKED] = allowed, True
         elif ending == GOES_ON:

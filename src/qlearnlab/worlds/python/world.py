@@ -17,7 +17,7 @@ from qlearnlab.worlds.python.observations import Sensing, boxes_in, needs_bins, 
 from qlearnlab.worlds.python.protocol import ENDINGS, resetter, unpack_step
 from qlearnlab.worlds.python.simulation import PythonSimulation
 from qlearnlab.worlds.states import SeenStates, States, plain
-from qlearnlab.worlds.world import GOES_ON, World
+from qlearnlab.worlds.world import GOES_ON, World, checked_mask
 
 MOST_LISTED = 2**16  # Up to this many states all get a row at the start, in their natural order.
 MOST_NUMBERS = 10_000  # In one observation
@@ -52,7 +52,6 @@ class PythonWorld(World):
         self.actions = tuple(map(name_of, self.sent))
         if actions is not None and all(type(each) in (str, int, float) for each in actions):
             self.options["actions"] = list(actions)
-        self._place_masks(getattr(env, "action_space", None))
 
         self.observation_space = self._space(binned=bins is not None or bounds is not None)
         self.sensing = self._sensing(bins, bounds)
@@ -79,6 +78,12 @@ class PythonWorld(World):
     def gymnasium_action(self, column: int) -> Any:
         return self.sent[column]
 
+    def allowed_by(self, mask: Any) -> np.ndarray:
+        # A mask covers the whole action space, even if only some of its actions were chosen.
+        if isinstance(space := getattr(self.env, "action_space", None), spaces.Discrete):
+            return checked_mask(mask, int(space.n))[np.subtract(self.sent, space.start)]
+        return super().allowed_by(mask)
+
     def sample(self, steps: int = SAMPLED_STEPS) -> list[Any]:
         """Observations from random play, the same every time."""
         reset, choose, seen = resetter(self.env), random.Random(0).choice, list[Any]()
@@ -92,12 +97,6 @@ class PythonWorld(World):
                     if ending != GOES_ON:
                         break
         return seen
-
-    def _place_masks(self, space: Any) -> None:
-        """A mask covers the whole action space, even if only some of its actions were chosen."""
-        self.mask_length, self.mask_places = len(self.sent), np.arange(len(self.sent))
-        if isinstance(space, spaces.Discrete):
-            self.mask_length, self.mask_places = int(space.n), np.array(self.sent) - space.start
 
     def _space(self, binned: bool) -> spaces.Space[Any] | None:
         if isinstance(space := getattr(self.env, "observation_space", None), spaces.Space):
