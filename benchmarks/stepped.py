@@ -1,8 +1,9 @@
-"""Gymnasium's stepped worlds with no settings, on ten seeds. About twenty minutes on one core."""
+"""Gymnasium's stepped worlds with no settings, on ten seeds. About half an hour on one core."""
 
 import sys
+import time
 
-from measure import show, timed
+from measure import show
 
 import qlearnlab as ql
 
@@ -18,7 +19,9 @@ def measure(world):
     games, target = WORLDS[world]
     means, times = [], []
     for seed in range(10):
-        run, seconds = timed(ql.train, world, seed=seed, progress=False)
+        began = time.process_time()
+        run = ql.train(world, seed=seed, progress=False)
+        seconds = time.process_time() - began
         means.append(run.evaluate(games, seed=seed).mean_reward)
         times.append(seconds)
         print(f"{world}, seed {seed}: {means[-1]:.4g} after {seconds:.1f} s", file=sys.stderr)
@@ -33,5 +36,5 @@ def measure(world):
 
 
 if __name__ == "__main__":
-    headings = ["World", "Target", "Seeds that reach it", "Worst", "Mean", "Longest training (s)"]
+    headings = ["World", "Target", "Seeds that reach it", "Worst", "Mean", "Longest (CPU s)"]
     show(headings, map(measure, sys.argv[1:] or WORLDS))
