@@ -48,7 +48,7 @@ def maze(side, rng):
     marks[0, 0] = "."
     while trail:
         onward = trail[-1] + rng.permutation([(0, 2), (2, 0), (0, -2), (-2, 0)])
-        fresh = [to for to in onward if 0 <= min(to) and max(to) < side and marks[*to] == "#"]
+        fresh = [to for to in onward if min(to) >= 0 and max(to) < side and marks[*to] == "#"]
         if fresh:
             marks[*fresh[0]] = marks[*(fresh[0] + trail[-1]) // 2] = "."
             trail.append(fresh[0])

@@ -61,8 +61,11 @@ def for_table(world: TableWorld, given: Mapping[str, Any]) -> dict[str, Any]:
     initial_q = float(f"{ceiling + margin:.12g}") if wears_off and not hurried else 0.0
     optimistic = wears_off and given.get("initial_q", initial_q) >= ceiling
 
-    if world.noisy or not wears_off:
+    if world.noisy:
         recipe = _averaging(survey, given)
+    elif not wears_off:
+        # Every route is worth the same in the end. Values that are still rising tell them apart.
+        recipe = _wandering(survey, given) | {"alpha": 0.2, "alpha_decay": "visits"}
     elif optimistic and given.get("algorithm") not in UNDERESTIMATING:
         recipe = _searching(survey, given)
     else:
@@ -70,7 +73,8 @@ def for_table(world: TableWorld, given: Mapping[str, Any]) -> dict[str, Any]:
     if hurried:
         recipe = {name: recipe[name] for name in recipe if name not in EPSILON_DECAY}
         recipe["epsilon"] = 0.1
-    temperature = max(margin, 1e-9) if margin else Settings.temperature
+    # Softmax must tell apart values that differ by one step.
+    temperature = min(max(margin, 1e-9), 1e9) if margin else Settings.temperature
     return recipe | {"gamma": gamma, "initial_q": initial_q, "temperature": temperature}
 
 

@@ -18,7 +18,7 @@ MOVING_AI_MARKS = dict.fromkeys(".GS", ".") | dict.fromkeys("@OTW", "#")
 MOVING_AI_HEADER = re.compile(
     r"\s*type[ \t]+\w+\s+height\s+(\d{1,9})\s+width\s+(\d{1,9})\s+map\b", re.IGNORECASE
 )
-DECIMAL = re.compile(r"[01]\.0+(E\+00)?")  # As NumPy and spreadsheets write 0 and 1
+DECIMAL = re.compile(r"[01](\.0+)?(E\+00)?")  # As NumPy and spreadsheets write 0 and 1
 SEPARATORS = ",;\t|"
 BLANK = ""
 
@@ -110,12 +110,15 @@ def _without_titles(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
 
 
 def _is_title_or_blank(line: str) -> bool:
-    """A title has more foreign letters than marks, so a row with a typing mistake is none."""
-    text = line[:200].upper()
+    """A title is mostly foreign letters, and no cell of it is a mark. A row with a mistake in it
+    must never pass for one."""
+    if not line.strip(SEPARATORS + ' "\xa0') or line.startswith("```"):
+        return True
+    text = line[:1000].upper()
     foreign = [letter for letter in text if letter.isalpha() and letter not in MARKS]
-    marks = sum(map(text.count, ".#SGHF"))
-    is_title = len(set(foreign)) >= 2 and len(foreign) > marks
-    return is_title or not line.strip(SEPARATORS + ' "\xa0')
+    cells = {cell.strip(' "') for cell in re.split(f"[{SEPARATORS}]", text)}
+    is_wordy = len(set(foreign)) >= 2 and len(foreign) > sum(map(text.count, MARKS))
+    return is_wordy and cells.isdisjoint(MARKS)
 
 
 def _spelled(cell: Any) -> str:
