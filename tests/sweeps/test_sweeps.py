@@ -1,4 +1,5 @@
 import json
+import os
 import threading
 
 import numpy as np
@@ -94,6 +95,25 @@ def test_failed_runs_are_reported_and_the_others_count(own_world):
     assert failed[0]["error"].startswith("RuntimeError: the floor gave way (in reset, line")
     assert [each.seeds for each in sweep.summary()] == [8, 8 - len(failed)]
     assert f"{len(sweep.failures)} runs failed" in sweep.verdict()
+
+
+def test_a_run_that_kills_its_process_fails_alone():
+    class Trapdoor:
+        actions = (0, 1)
+
+        def __init__(self, deadly):
+            if deadly:
+                self.step = lambda action: os._exit(1)
+
+        def reset(self):
+            return 0
+
+        def step(self, action):
+            return 0, action, True
+
+    sweep = ql.sweep(Trapdoor, {"deadly": [True, False]}, seeds=1, episodes=5, workers=2)
+    assert "process died" in sweep.rows[0]["error"]
+    assert (len(sweep.failures), sweep.done) == (1, 3)
 
 
 def test_the_winner_is_run_again_on_fresh_seeds():

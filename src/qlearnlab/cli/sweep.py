@@ -76,7 +76,8 @@ def sweep(
             )
         except KeyboardInterrupt as stop:
             if out and hasattr(stop, "sweep"):
-                note(f"Stopped after {stop.sweep.done:,} runs. The same command carries on.")
+                done = words.counted(stop.sweep.done, "run")
+                note(f"Stopped after {done}. The same command carries on.")
             raise
     if json:
         print_json(result.as_dict() | {"out": out})

@@ -10,7 +10,14 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from qlearnlab.analysis.sweeps.trial import Outcome, in_words
-from qlearnlab.analysis.sweeps.workers import Batch, Report, Reports, start_process, work
+from qlearnlab.analysis.sweeps.workers import (
+    BATCH_SECONDS,
+    Batch,
+    Report,
+    Reports,
+    start_process,
+    work,
+)
 from qlearnlab.errors import InputError
 
 CONNECT_SECONDS = 10
@@ -81,4 +88,5 @@ def _report(future: Any, batch: Batch) -> Report:
         return future.result()
     # It killed its process, or needs a package that the worker lacks.
     error = in_words(future.exception())
-    return Report([Outcome(batch.configuration, seed, error=error) for seed in batch.seeds], 0)
+    failures = [Outcome(batch.configuration, seed, error=error) for seed in batch.seeds]
+    return Report(failures, BATCH_SECONDS * len(failures))

@@ -66,16 +66,15 @@ def opened(
         with _naming_failures(folder, "write to"):
             _claim(folder, stack)
             _agree(folder, sweep.design, identities(setups))
-            file = stack.enter_context((folder / RUNS).open("a+b"))
-            file.seek(0)
-            # A failure may have been the computer's, so failed runs get another try.
-            sweep.add([each for each in _read_runs(file, sweep.design) if not each.error])
-            file.truncate(file.tell())
+            with (folder / RUNS).open("a+b") as file:
+                file.seek(0)
+                # A failure may have been the computer's, so failed runs get another try.
+                sweep.add(each for each in _read_runs(file, sweep.design) if not each.error)
+                file.truncate(file.tell())
 
         def store(outcomes: list[Outcome]) -> None:
-            with _naming_failures(folder, "write to"):
+            with _naming_failures(folder, "write to"), (folder / RUNS).open("ab") as file:
                 file.write(b"".join(map(_line, outcomes)))
-                file.flush()
 
         yield store
 

@@ -13,12 +13,12 @@ from concurrent.futures import BrokenExecutor
 from typing import Any, NamedTuple
 
 from qlearnlab.analysis.sweeps.trial import Outcome, Stopped, trial
-from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import Settings
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.world import World
 
 BATCH_SECONDS = 0.05
+DIED = "Its process died: memory ran out, or the world's own code crashed."
 
 
 class Batch(NamedTuple):
@@ -71,15 +71,30 @@ def in_threads(batches: Iterator[Batch], count: int, stop: threading.Event) -> R
 
 
 def in_processes(batches: Iterator[Batch], count: int) -> Reports:
-    try:
-        yield from _in_parallel(
-            "loky", count, batches, initializer=start_process, initargs=(os.getpid(),)
-        )
-    except BrokenExecutor as error:
-        raise InputError(
-            "A worker process died: memory ran out, or the world's own code crashed. "
-            "Try fewer workers."
-        ) from error
+    """If a process dies, the runs that were out are done one by one, to find any to blame."""
+    out: dict[tuple[int, int], Batch] = {}
+
+    def noted(batch: Batch) -> Batch:
+        out.update({(batch.configuration, seed): batch for seed in batch.seeds})
+        return batch
+
+    def start(some: Iterator[Batch]) -> Reports:
+        return _in_parallel("loky", count, some, initializer=start_process, initargs=(os.getpid(),))
+
+    with (
+        contextlib.suppress(BrokenExecutor),
+        contextlib.closing(start(map(noted, batches))) as reports,
+    ):
+        for report in reports:
+            for outcome in report.outcomes:
+                del out[outcome.configuration, outcome.seed]
+            yield report
+        return
+    for (configuration, seed), batch in list(out.items()):
+        try:
+            yield from start(iter([batch._replace(seeds=[seed])]))
+        except BrokenExecutor:
+            yield Report([Outcome(configuration, seed, error=DIED)], BATCH_SECONDS)
 
 
 def start_process(parent: int) -> None:
@@ -101,7 +116,9 @@ def _in_parallel(
 ) -> Reports:
     from joblib import Parallel, delayed
 
-    parallel = Parallel(count, backend, return_as="generator_unordered", batch_size=1, **options)
+    parallel = Parallel(
+        count, backend, return_as="generator_unordered", batch_size=1, max_nbytes=None, **options
+    )
     reports = parallel(delayed(work)(batch, *more) for batch in batches)
     try:
         for report in reports:  # noqa: UP028 - `yield from` would close it, with a warning.
