@@ -233,7 +233,7 @@ def test_commands_take_tables_and_never_save_over_them(cli):
     ql.export(ql.train("robot-lesson"), "t.csv")
     before, world = Path("t.csv").read_bytes(), ("--world", "robot-lesson")
     assert cli("evaluate", "t.csv", *world, "--json").json()["mean_score"] == 1
-    for command in ("play", "table", "plot"):
+    for command in ("play", "table", "diagnose", "plot"):
         assert cli(command, "t.csv", *world).code == 0
     train = ("train", "--resume", "t.csv", *world, "--episodes", 5)
     assert cli(*train, "--json").json()["out"] is None

@@ -54,7 +54,7 @@ def test_arrows_point_where_the_policy_goes_and_errors_are_marked():
     assert [path.vertices[:4].mean(axis=0).round().tolist() for path in red[0].get_paths()] == [
         [1, 0]
     ]
-    assert learned.lines[0].get_xydata().tolist() == [[0, 0], [0, 1], [1, 1]]
+    assert learned.lines[0].get_xydata().round().tolist() == [[0, 0], [0, 1], [1, 1]]
 
 
 def test_frozen_lake_has_its_own_order_of_actions_and_its_exact_values():

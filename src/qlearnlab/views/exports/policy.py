@@ -11,6 +11,7 @@ from qlearnlab.worlds.python.bins import inner_edges
 from qlearnlab.worlds.states import plain
 
 MOST_SPELLED_OUT = 500  # A longer dict would not fit in a small board's memory.
+RECORDS_PER_LINE = 100
 DIGITS = np.array([code for code in range(35, 127) if chr(code) != "\\"], np.uint8)  # No " or \
 
 HEAD = """\
@@ -41,12 +42,12 @@ def plain(state):
 """
 
 PACKED = """
-# To fit in little memory, each state is one record in RECORDS, which is sorted. A record holds
-# the place of each of the state's parts in PARTS, and then the place of its action in ACTIONS.
+# To fit in little memory, each state is one record of SIZE letters. LINES holds them, sorted. A
+# record gives the place of each of the state's parts in PARTS, then of its action in ACTIONS.
 PARTS = {parts}
 DIGITS = {digits}
 SIZE = {size}
-RECORDS = (
+LINES = (
 {records})
 
 
@@ -55,16 +56,13 @@ def act(state):
     if len(state) != len(PARTS) or any(part not in known for part, known in zip(state, PARTS)):
         return ACTIONS[0]
     key = b"".join(code(known.index(part), len(known)) for part, known in zip(state, PARTS))
-    low, high = 0, len(RECORDS) // SIZE
-    while low < high:
+    low, high = 0, len(LINES)
+    while high - low > 1:
         middle = (low + high) // 2
-        if RECORDS[middle * SIZE : middle * SIZE + len(key)] < key:
-            low = middle + 1
-        else:
-            high = middle
-    record = RECORDS[low * SIZE : (low + 1) * SIZE]
+        low, high = (middle, high) if LINES[middle][: len(key)] <= key else (low, middle)
+    records = [LINES[low][at : at + SIZE] for at in range(0, len(LINES[low]), SIZE)]
     for place, action in enumerate(ACTIONS):
-        if record == key + code(place, len(ACTIONS)):
+        if key + code(place, len(ACTIONS)) in records:
             return action
     return ACTIONS[0]
 
@@ -126,12 +124,13 @@ def _packed(parts: list[Any], policy: np.ndarray, actions: int) -> str:
         codes += _code(np.fromiter(map(places.__getitem__, part), int), len(values))
     records = np.column_stack([*codes, *_code(policy, actions)])
     size = records.shape[1]
+    line = size * RECORDS_PER_LINE  # One long string would take twice its size to compile.
     text = np.sort(records.view(f"S{size}").ravel()).tobytes().decode()
     return PACKED.format(
         parts="(\n" + "".join(f"    {_literal(values)},\n" for values in known) + ")",
         digits=f'b"{DIGITS.tobytes().decode()}"',
         size=size,
-        records="".join(f'    b"{text[at : at + 90]}"\n' for at in range(0, len(text), 90)),
+        records="".join(f'    b"{text[at : at + line]}",\n' for at in range(0, len(text), line)),
     )
 
 

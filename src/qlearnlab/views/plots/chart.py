@@ -52,6 +52,7 @@ class Chart:
         self.in_play = ~np.isin(self.marks[*grid.places.T], list(TILES))
         room = ROOM_FOR_ARROWS if grid.headings is None else ROOM_FOR_QUARTERS
         self.detailed, self.numbered = cell_inches >= room, cell_inches >= ROOM_FOR_NUMBERS
+        self.lift = (0, 0.12 * (self.numbered and grid.headings is None))  # Above the number
         self.key: dict[str, Any] = {}  # What has been drawn, for the legend
 
     def drawn(self, layer: Layer) -> np.ndarray:
@@ -68,9 +69,9 @@ class Chart:
             inks = np.array([style.ink_on(fill) for fill in fills], str)
             (self._walker if self.grid.headings is None else self._robot)(axes, layer, rows, inks)
         if not self.world.noisy and np.count_nonzero(self.world.transitions.start) == 1:
-            x, y = self.centres[self._route(layer.policy)].T
-            width, alpha = (9 * self.inches, 0.8) if self.detailed else (2, 1)
-            (self.key["greedy route"],) = axes.plot(x, y, c=ROUTE, lw=width, alpha=alpha, zorder=2)
+            x, y = (self.centres[self._route(layer.policy)] - self.lift).T
+            look: Any = {"c": ROUTE, "lw": max(2.5, 8 * self.inches), "solid_capstyle": "butt"}
+            (self.key["greedy route"],) = axes.plot(x, y, zorder=2, **look)
         self._letters(axes)
         axes.set(title=layer.title)
         axes.spines[:].set_visible(False)
@@ -107,9 +108,8 @@ class Chart:
             look: Any = {"fc": "none", "ec": WRONG}
             middles = wrong.mean(axis=1, keepdims=True)
             inset = list(middles + 0.86 * (wrong - middles))
-            axes.add_collection(
-                PolyCollection(inset, lw=(2.5 if headings is None else 1.3), zorder=3, **look)
-            )
+            width = min(2.5 if headings is None else 1.3, 4 * self.inches)
+            axes.add_collection(PolyCollection(inset, lw=width, zorder=3, **look))
             self.key["not an optimal action"] = Patch(lw=2.5, **look)
 
     def _walker(self, axes: Axes, layer: Layer, rows: np.ndarray, inks: np.ndarray) -> None:
@@ -118,7 +118,7 @@ class Chart:
         moves = np.array([HEADINGS.index(move) for move in self.grid.moves or ()])
         pointing = np.column_stack([chosen[:, moves == way].any(axis=1) for way in range(4)])
         alone, room = pointing.sum(axis=1) == 1, 0.62 if self.numbered else 0.85
-        centres = self.centres[rows] - (0, 0.12 * self.numbered)
+        centres = self.centres[rows] - self.lift
         for way in range(4):
             one, several = pointing[:, way] & alone, pointing[:, way] & ~alone
             _stamp(axes, _arrow(way), 0.75 * room, centres[one], inks[one])
@@ -152,7 +152,7 @@ class Chart:
                 look: Any = {"c": "white", "size": max(9, 24 * self.inches)}
                 if not self.detailed or mark == "S":
                     look |= {"size": 13, "path_effects": halo}
-                    shift = 0.33 * (self.detailed and self.grid.headings is None)
+                    shift = 0.33 * (self.numbered and self.grid.headings is None)
                     row, column = row - shift, column - shift
                 elif mark == "G":
                     look["c"] = "black"

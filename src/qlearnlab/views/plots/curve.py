@@ -69,6 +69,8 @@ def draw_curve(
     name = {"score": run.world.score_name, "reward": "reward", "length": "steps"}[of]
     top.set(title=f"{run.settings.algorithm} on {run.world.name}", ylabel=f"{name} per episode")
     top.grid(axis="y")
+    if name == "goals":
+        top.set_ylim(-0.04, 1.04)
     bottom.set(xlabel=by, xlim=(0, None))
     bottom.xaxis.set_major_formatter(style.count_ticks())
     bottom.xaxis.get_major_locator().set_params(integer=True)

@@ -8,12 +8,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from qlearnlab.analysis.diagnosis.comparison import can_compare
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.errors import InputError
 from qlearnlab.learning.qtable import QTable
 from qlearnlab.views.plots import style
 from qlearnlab.views.plots.chart import Chart, Layer
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of
+from qlearnlab.worlds.reach import UNREACHED, fewest_steps
 from qlearnlab.worlds.table import TableWorld
 
 PANEL_INCHES, LARGEST_CELL_INCHES = 6.5, 1.2
@@ -36,7 +38,8 @@ def policy_map(subject: Any) -> Figure:
     panels = figure.subplots(down, across, squeeze=False).ravel()
 
     chart = Chart(world, world.grid, cell)
-    shown = np.concatenate([layer.values[chart.drawn(layer)] for layer in layers])
+    reached = fewest_steps(world.transitions) != UNREACHED  # A walled-off cell would set the scale.
+    shown = np.concatenate([layer.values[chart.drawn(layer) & reached] for layer in layers])
     low, high = (shown.min(), shown.max()) if len(shown) else (0, 1)
     colours = ScalarMappable(Normalize(low, high if high > low else low + 1), style.LOW_TO_HIGH)
     for axes, layer in zip(panels, layers):
@@ -64,7 +67,7 @@ def _layers(subject: Any, q: QTable, world: TableWorld) -> list[Layer]:
     # An imported table has no visits to tell by, but its rows are no longer as they began.
     known = (q.array != q.initial).any(axis=1) | (False if visits is None else visits > 0)
     learned = Layer("Learned" if gamma is not None else "Values", q.state_values(), policy, known)
-    if gamma is not None:
+    if gamma is not None and can_compare(subject):
         with contextlib.suppress(InputError):  # At gamma 1 there may be no exact values.
             solution = Solution(world, gamma, world.max_steps)
             right = solution.optimal[np.arange(len(q)), policy]
