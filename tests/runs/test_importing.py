@@ -151,6 +151,10 @@ def test_tables_as_people_write_them(text):
     assert (q[0, 1]["right"], q[0, 0]["right"]) == (2500.5, 0)
 
 
+def test_a_comma_between_semicolons_marks_decimals():
+    assert imported(HEADER + "(0, 1);1,234;2;3;4", "t.csv", "walker")[0, 1]["up"] == 1.234
+
+
 def test_numbers_alone_are_in_the_worlds_order():
     array, file = filled("FrozenLake-v1").q.array, io.BytesIO()
     np.savetxt(file, array)
@@ -178,7 +182,11 @@ HEADER = "state;up;right;down;left\n"
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("t.csv", HEADER + "(0, 1);1,234;2;3;4", "may mark decimals or thousands"),
+        (
+            "t.csv",
+            (HEADER + "(0, 1);1,234;2;3;4").replace(";", "\t"),
+            "may mark decimals or thousands",
+        ),
         ("t.csv", HEADER + "(0, 1);1,5;2.5;3;4", "mixes decimal marks"),
         ("t.csv", HEADER + "(0, 1);1;#REF!;3;4", "'#REF!' on line 2 is not a number"),
         ("t.csv", HEADER + "(0, 1);1;;3;4", "action 'right' is missing"),

@@ -37,11 +37,9 @@ def fill(run: Run, found: Found) -> None:
     if found.states is None:
         rows, values = _by_position(run, found.values, is_listed)
     else:
-        if found.is_whole and is_listed and len(found.states) != len(q):
-            raise InputError(
-                f"it has {len(found.states):,} states, and {world.name} has {len(q):,}."
-            )
         rows, values = _by_state(run, _states(found, world), is_listed), found.values
+    if found.is_whole and is_listed and len(rows) != len(q):
+        raise InputError(f"it has {len(rows):,} states, and {world.name} has {len(q):,}.")
     values = values[:, _columns(found.actions, values.shape[1], world)]
 
     usable = np.abs(values) <= Real().high

@@ -1,5 +1,6 @@
 """Tables in CSV and .xlsx files, as we write them and as spreadsheets save them again."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -32,10 +33,10 @@ def read_csv(data: bytes, world: World) -> Found:
         raise InputError("it is not UTF-8 text. Save it as CSV UTF-8.")
     try:
         for separator in SEPARATORS:
-            if found := _with_header(_rows(data, separator), world):
+            if found := _with_header(_rows(data, separator), world, separator):
                 return found
         for separator in SEPARATORS[1:] + ",":  # The comma is last, as it may be a decimal one.
-            if found := _bare(_rows(data, separator), world):
+            if found := _bare(_rows(data, separator), world, separator):
                 return found
     except csv.Error as error:
         raise InputError(f"it is no CSV file ({error}).") from error
@@ -67,7 +68,7 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in stripped if any(row[1]))
 
 
-def _with_header(rows: Iterator[Row], world: World) -> Found | None:
+def _with_header(rows: Iterator[Row], world: World, separator: str = "") -> Found | None:
     """The table below the first row that names every action."""
     for _, header in itertools.islice(rows, MOST_TITLE_ROWS):
         if places := places_of(header, world):
@@ -86,7 +87,7 @@ def _with_header(rows: Iterator[Row], world: World) -> Found | None:
             numbers.append(number)
             keys.append([cells[part] for part in parts] if len(parts) != 1 else cells[parts[0]])
             texts += values
-    table = _numbers(texts, numbers, len(places))
+    table = _numbers(texts, numbers, len(places), separator)
     if not parts:
         return Found(table)
     states, is_ours = list(map(_state, keys, numbers)), "best_action" in names
@@ -115,7 +116,7 @@ def _state(key: str | list[str], number: int) -> Any:
     return parse(key)
 
 
-def _bare(rows: Iterator[Row], world: World) -> Found | None:
+def _bare(rows: Iterator[Row], world: World, separator: str = "") -> Found | None:
     """Numbers alone, as `np.savetxt` writes them."""
     width, numbers, texts = len(world.actions), [], []
     for number, cells in rows:
@@ -124,18 +125,17 @@ def _bare(rows: Iterator[Row], world: World) -> Found | None:
             return None
         numbers.append(number)
         texts += cells
-    return Found(_numbers(texts, numbers, width)) if texts else None
+    return Found(_numbers(texts, numbers, width, separator)) if texts else None
 
 
-def _numbers(texts: list[str], lines: Sequence[int], width: int) -> np.ndarray:
+def _numbers(cells: list[str], lines: Sequence[int], width: int, separator: str) -> np.ndarray:
     """One file has one decimal mark. A blank is NaN."""
-    try:
-        return np.array([text or "nan" for text in texts], float).reshape(-1, width)
-    except ValueError:
-        texts = [text.translate(TYPOGRAPHY) for text in texts]
+    with contextlib.suppress(ValueError):
+        return _floats(cells, width)
+    texts = [cell.translate(TYPOGRAPHY) for cell in cells]
 
     def quoted(at: int) -> str:
-        return f"{texts[at]!r:.40} on line {lines[at // width]}"
+        return f"{cells[at]!r:.40} on line {lines[at // width]}"
 
     not_point, not_comma = (_first_unlike(form, texts) for form in (WITH_POINT, WITH_COMMA))
     if not_point is not None and not_comma is not None:
@@ -143,13 +143,20 @@ def _numbers(texts: list[str], lines: Sequence[int], width: int) -> np.ndarray:
             if not (WITH_POINT.fullmatch(texts[at]) or WITH_COMMA.fullmatch(texts[at])):
                 raise InputError(f"{quoted(at)} is not a number.")
         raise InputError(f"it mixes decimal marks: {quoted(not_comma)}, and {quoted(not_point)}.")
-    if not_point is not_comma and (commas := [at for at, t in enumerate(texts) if "," in t]):
+    comma = next((at for at, text in enumerate(texts) if "," in text), None)
+    # Spreadsheets use semicolons just where the comma is taken for decimals.
+    if comma is not None and not_point is None and not_comma is None and separator != ";":
         raise InputError(
-            f"the comma in {quoted(commas[0])} may mark decimals or thousands. "
+            f"the comma in {quoted(comma)} may mark decimals or thousands. "
             "Save the numbers in the General format."
         )
-    marks = str.maketrans("", "", ",") if not_point is None else str.maketrans(",", ".", ".")
-    return _numbers([text.translate(marks) for text in texts], lines, width)
+    is_decimal = comma is not None and not_comma is None
+    marks = str.maketrans(",", ".", ".") if is_decimal else str.maketrans("", "", ",")
+    return _floats([text.translate(marks) for text in texts], width)
+
+
+def _floats(texts: list[str], width: int) -> np.ndarray:
+    return np.array([text or "nan" for text in texts], float).reshape(-1, width)
 
 
 def _first_unlike(form: re.Pattern[str], texts: list[str]) -> int | None:

@@ -39,7 +39,7 @@ def write_xlsx(subject: Any, file: BinaryIO) -> None:
     for place, (name, cells) in enumerate(columns.items(), 1):
         texts = [name, *(cell for cell in cells if isinstance(cell, str))]
         sheet.column_dimensions[get_column_letter(place)].width = min(
-            80, max(8, *map(len, texts)) + 4
+            80, max(10, *map(len, texts)) + 4
         )
     sheet.append([_cell(sheet, name, HEADING) for name in columns])
     for (state, *cells), row_styles in zip(zip(*columns.values()), styles):
@@ -54,13 +54,15 @@ def write_xlsx(subject: Any, file: BinaryIO) -> None:
 
 
 def _add_styles(book: Workbook) -> list[str]:
-    """Returns the names of a plain and a bold style for each shade."""
+    """Returns the names of a plain and a bold style for each shade.
+
+    Numbers keep the General format, since saving a sheet as CSV keeps only the digits shown.
+    """
     styles = [
         NamedStyle(
             f"Value {place}{' best' * bold}",
             Font("Calibri", 11, bold=bold),
             PatternFill("solid", shade[1:]),
-            number_format="0.000",
         )
         for place, shade in enumerate(SHADES)
         for bold in (False, True)
@@ -72,7 +74,7 @@ def _add_styles(book: Workbook) -> list[str]:
     heading = NamedStyle(
         HEADING, white, PatternFill("solid", "1C2530"), alignment=Alignment("left")
     )
-    for style in (*styles, heading, NamedStyle(FORBIDDEN, grey, number_format="0.000")):
+    for style in (*styles, heading, NamedStyle(FORBIDDEN, grey)):
         book.add_named_style(style)
     return [style.name for style in styles]
 
