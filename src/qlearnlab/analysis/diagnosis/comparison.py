@@ -1,6 +1,7 @@
 """A run on a table world, beside that world's exact answers."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +16,6 @@ from qlearnlab.worlds.table import TableWorld
 
 # Beyond these, solving would hold up a summary for more than a few seconds.
 MOST_CHANCE_OUTCOMES, MOST_NETWORK_STATES = 5_000_000, 50_000
-FAR_OFF = 0.3  # Of all that the best policy gains and pays
 
 
 def can_compare(run: Run) -> bool:
@@ -64,6 +64,12 @@ class Comparison:
         return goals.chance_under(self.policy, self.model, self.start, self.goal)
 
     @cached_property
+    def best_goal_chance(self) -> float:
+        """The same for the best policy."""
+        assert self.solution
+        return goals.chance_under(self.solution.policy, self.model, self.start, self.goal)
+
+    @cached_property
     def best_route(self) -> np.ndarray:
         """The rows that the best policy may pass through."""
         assert self.solution
@@ -71,15 +77,16 @@ class Comparison:
         return np.flatnonzero(chain.forwards.reach(self.start > 0))
 
     @cached_property
-    def is_far_off(self) -> bool:
+    def share_lost(self) -> float:
+        """The gap as a share of all that is at stake, or else the share of goals that it misses."""
         if self.solution is None or self.gap == 0:
-            return False
+            return 0.0
         # V* alone is no yardstick: prizes and costs may cancel, and noise may dwarf both.
-        best, noise = (
-            self.model.following(self.solution.policy),
-            self.world.transitions.reward_noise,
-        )
-        gross = Model(np.abs(best.reward), *best.parts[1:])
-        stake = self.solution.start_value_of(gross) + (0 if noise is None else noise.max())
-        # SARSA learns the best route for an agent that goes on exploring, which is a safer one.
-        return self.gap > stake * FAR_OFF * (2 if "sarsa" in self.settings.algorithm else 1)
+        best, noise = self.model.following(self.solution.policy), self.world.transitions.reward_noise
+        stake = self.solution.start_value_of(replace(best, reward=np.abs(best.reward)))
+        stake += 0 if noise is None else noise.max()
+        lost = self.gap / max(stake, self.gap)
+        if "sarsa" in self.settings.algorithm:  # It rightly keeps to a safer route.
+            lost /= 2
+        goals_missed = 1 - self.goal_chance / self.best_goal_chance if self.best_goal_chance else 0
+        return max(lost, goals_missed)

@@ -19,6 +19,7 @@ from qlearnlab.worlds.snake.world import SnakeWorld
 
 GAMES, SEED = 100, 1  # As in `run.evaluate()`
 PLAYING_SECONDS = 2  # Where games are long or slow, fewer are played.
+FAR_OFF = 1 / 3
 
 
 class Evidence:
@@ -81,7 +82,7 @@ class Evidence:
         if not self.can_play:
             return False
         if self.exact:
-            return self.exact.is_far_off
+            return self.exact.share_lost > FAR_OFF
         if isinstance(self.world, SnakeWorld):
             return self.greedy.mean_score < self.low_food
         best, greedy = self.history.rewards.max(initial=-np.inf), self.greedy.mean_reward

@@ -9,6 +9,7 @@ from qlearnlab.analysis.diagnosis.comparison import Comparison
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, rounded
 from qlearnlab.analysis.diagnosis.loops import lap_in_words, trapped
+from qlearnlab.analysis.diagnosis.remedies import longer_sight
 from qlearnlab.analysis.diagnosis.watching import last_lap
 from qlearnlab.analysis.exact.solution import UnboundedError, solve
 from qlearnlab.errors import InputError
@@ -22,6 +23,19 @@ def reward_farming(case: Evidence) -> Finding | None:
     if case.exact:
         return _solved(case.exact)
     return _watched(case) if case.can_play and case.world.mode == "python" else None
+
+
+def goal_out_of_sight(case: Evidence) -> Finding | None:
+    exact = case.exact
+    if not exact or not exact.goal.any() or exact.goal_chance >= goals.HARDLY:
+        return None
+    if not (remedy := longer_sight(case)):
+        return None
+    message = (
+        f"At gamma {case.settings.gamma:.15g}, the goal is too far off to count: a policy that "
+        "never reaches the goal is as good as any, and greedy play hardly ever does."
+    )
+    return Finding.of("reward-farming", message, remedy)
 
 
 def _solved(exact: Comparison) -> Finding | None:

@@ -3,7 +3,7 @@
 import dataclasses
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence
-from qlearnlab.analysis.diagnosis.farming import reward_farming
+from qlearnlab.analysis.diagnosis.farming import goal_out_of_sight, reward_farming
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.diagnosis.hidden import hidden_state
 from qlearnlab.analysis.diagnosis.loops import loop
@@ -27,11 +27,13 @@ def diagnose(run: Run, evaluation: Evaluation | None = None) -> list[Finding]:
 def findings_in(case: Evidence) -> list[Finding]:
     farming = reward_farming(case)
     found = list(filter(None, [farming, untrained(case), no_reward(case), always_truncated(case)]))
-    if not found and (cause := hidden_state(case) or unstable(case)):
-        found.append(cause)
-    if not farming and (stuck := loop(case)):
-        found.append(stuck)
-    if not found and (lack := under_explored(case)):
-        found.append(lack)
+    cause = None if found else hidden_state(case) or unstable(case)
+    stuck = None if farming else loop(case)
+    # Values that were set by hand, or imported, may loop without any lack of practice.
+    is_explained = found or cause or (stuck and not case.run.steps)
+    lack = None if is_explained else under_explored(case)
+    found += filter(None, [cause, stuck, lack])
+    if not found and (blind := goal_out_of_sight(case)):
+        found.append(blind)
     # What mends the cause mends its symptoms.
     return [dataclasses.replace(found[0], code=each.code, message=each.message) for each in found]

@@ -13,7 +13,7 @@ from qlearnlab.analysis.diagnosis.watching import Moment, next_moment
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.snake.world import SnakeWorld
 
-FEWEST_EPISODES = 90
+FEWEST_EPISODES = 30
 PROBING_STEPS, MOST_CONFLICTS = 2000, 3
 CONFUSED = 0.2  # With the right sensors, the share is 0.
 REPLAYS, AGREEING = 30, 8  # Chance gives two outcomes eight times each at most once in 65,536.

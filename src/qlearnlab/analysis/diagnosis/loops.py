@@ -94,5 +94,5 @@ def _round(states: Sequence[str], actions: Sequence[Hashable]) -> str:
 
 
 def _among(states: Sequence[str], count: int) -> str:
-    listed = "; ".join([*states, *["..."] * (count > len(states))])
+    listed = "; ".join(states) + " and so on" * (count > len(states))
     return f"loops among {count:,} state{'s' * (count != 1)} that it never leaves: {listed}"

@@ -11,6 +11,7 @@ from qlearnlab.analysis.exact.solution import UnboundedError
 from qlearnlab.worlds.snake.world import SnakeWorld
 
 STRETCHES, SHORTEST_STRETCH = 10, 20
+LIVELY_ALPHA = 0.05  # Enough to blame, given exact answers or a collapse
 SETTLING = 10  # Updates times alpha, after which a value has forgotten where it began
 
 
@@ -45,7 +46,7 @@ def _collapse(case: Evidence) -> str | None:
     scores, is_deterministic = case.history.scores, case.has_table and not case.world.noisy
     if len(scores) < STRETCHES * SHORTEST_STRETCH or is_deterministic:
         return None
-    if case.has_table and not alpha_stays_high(case, 0.05):
+    if case.has_table and not alpha_stays_high(case, LIVELY_ALPHA):
         return None
     stretches = np.array_split(scores, STRETCHES)
     means = np.array([stretch.mean() for stretch in stretches])
@@ -65,21 +66,24 @@ def _collapse(case: Evidence) -> str | None:
 def _chasing_luck(case: Evidence) -> str | None:
     """It has had plenty of practice, but each update wipes out what came before."""
     alpha = case.run.alpha
-    if not alpha_stays_high(case, 0.05 if case.exact else 0.3) or not case.is_low:
+    if case.exact:
+        if not alpha_stays_high(case, LIVELY_ALPHA) or case.exact.share_lost < 0.2:
+            return None
+    elif not (alpha_stays_high(case) and case.is_low):
         return None
     if not case.has_table:
         return f"{case.standing} At alpha {case.settings.alpha:.3g}, a network's updates overshoot."
     if not case.world.noisy:
         return None
     if case.exact:
-        is_practised = np.median(_tries_of_missed_actions(case)) * alpha >= SETTLING
+        is_practised = np.median(_tries_on_best_route(case)) * alpha >= SETTLING
     else:
         is_practised = _novelty(case) < 0.02 and _plays_badly(case)
     if not is_practised:
         return None
     return (
         f"{case.standing} It has had practice, but alpha is still {alpha:.3g}, so each value "
-        f"reflects only its last {math.ceil(2 / alpha) - 1} or so outcomes, and follows their luck."
+        "reflects only its latest outcomes, and follows their luck."
     )
 
 
@@ -90,11 +94,10 @@ def _lack(case: Evidence) -> str | None:
     if not case.has_table:
         return f"It has trained for {case.run.steps:,} steps." if _plays_badly(case) else None
     if case.exact:
-        tries = _tries_of_missed_actions(case)
-        states = f"{len(tries):,} state{'s' * (len(tries) != 1)}"
+        tries = _tries_on_best_route(case)
         return (
-            f"Along the best route it chooses wrongly in {states}, where it typically tried the "
-            f"right action {int(np.median(tries)):,} times."
+            f"Of the {len(tries):,} moves that the best policy may make, it has tried half no "
+            f"more than {int(np.median(tries)):,} times."
         )
     if (novelty := _novelty(case)) >= 0.1:
         return f"{percent(novelty)} of its steps were moves that it tried only once or twice."
@@ -107,13 +110,10 @@ def _lack(case: Evidence) -> str | None:
     )
 
 
-def _tries_of_missed_actions(case: Evidence) -> np.ndarray:
-    """Where the greedy policy leaves the best route, how often the best action was tried."""
+def _tries_on_best_route(case: Evidence) -> np.ndarray:
     exact = case.exact
     assert exact and exact.solution
-    rows, q = exact.best_route, exact.solution.q.array
-    rows = rows[q[rows, exact.policy[rows]] < q[rows, exact.solution.policy[rows]]]
-    return case.run.q.visits[rows, exact.solution.policy[rows]]
+    return case.run.q.visits[exact.best_route, exact.solution.policy[exact.best_route]]
 
 
 def _novelty(case: Evidence) -> float:

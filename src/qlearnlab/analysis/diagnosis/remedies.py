@@ -17,8 +17,10 @@ def learn_more(case: Evidence) -> Remedy:
     return (
         _any_alpha(case)
         or _longer_episodes(case)
-        or _longer_sight(case)
+        or longer_sight(case)
+        or _some_discount(case)
         or finer_bins(case)
+        or _steadier_sarsa(case)
         or _optimism(case)
         or _some_exploring(case)
         or Remedy("Train for longer: {}.", _longer(case))
@@ -75,16 +77,34 @@ def _longer_episodes(case: Evidence) -> Remedy | None:
     return None
 
 
-def _longer_sight(case: Evidence) -> Remedy | None:
+def longer_sight(case: Evidence) -> Remedy | None:
     gamma, exact = case.settings.gamma, case.exact
     if exact and exact.solution and exact.goal.any():  # Is the goal worth too little to show?
-        reaches = goals.chance_under(exact.solution.policy, exact.model, exact.start, exact.goal)
-        is_blind = reaches < goals.HARDLY
+        possible = goals.best_chance(exact.model, exact.start, exact.goal)
+        is_blind = exact.best_goal_chance < goals.HARDLY * possible
     else:
         is_blind = gamma <= SHORT_SIGHTED
     if is_blind and gamma < case.advised.gamma:
         return Remedy("Let later rewards count for more: {}.", {"gamma": case.advised.gamma})
     return None
+
+
+def _some_discount(case: Evidence) -> Remedy | None:
+    exact = case.exact
+    if case.settings.gamma < 1 or not exact:
+        return None
+    if not ((exact.model.reward == 0) & ~exact.model.ends).any():
+        return None
+    text = "At gamma 1 dawdling costs nothing, so nothing marks the way on. Discount a little: {}."
+    return Remedy(text, {"gamma": 0.99} | _longer(case))
+
+
+def _steadier_sarsa(case: Evidence) -> Remedy | None:
+    """SARSA's own exploring is a kind of luck, in any world."""
+    if case.settings.algorithm != "sarsa" or not alpha_stays_high(case):
+        return None
+    remedy = steadier(case)
+    return remedy._replace(settings=(remedy.settings or {}) | _longer(case))
 
 
 def _optimism(case: Evidence) -> Remedy | None:
