@@ -142,6 +142,8 @@ class Run:
         """Train for more `episodes` or `steps`, or else finish the budget. Settings may change."""
         self.change(**settings)
         self.learner.refresh()
+        if self.world.shared:  # Or the result would depend on whether it was evaluated meanwhile.
+            self.engine.now["playing"] = False
         finish_budget(self, progress, checkpoint)
         return self
 

@@ -62,7 +62,9 @@ def _any_alpha(case: Evidence) -> Remedy | None:
     if case.settings.alpha > 0:
         return None
     alpha = 0.1 if case.has_table else 0.001
-    return Remedy("Raise alpha, since at 0 nothing is ever learned: {}.", {"alpha": alpha} | _longer(case))
+    return Remedy(
+        "Raise alpha, since at 0 nothing is ever learned: {}.", {"alpha": alpha} | _longer(case)
+    )
 
 
 def _longer_episodes(case: Evidence) -> Remedy | None:
