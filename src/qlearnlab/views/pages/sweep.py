@@ -15,7 +15,11 @@ def title(sweep: Sweep) -> str:
 
 
 def sections(sweep: Sweep) -> Iterator[Html]:
-    counts = {"configurations": len(sweep.labels), "seeds": len(sweep.seeds), "runs": sweep.done}
+    counts = {
+        "configurations": len(sweep.labels),
+        "seeds": len(sweep.seeds),
+        "runs": len(sweep.rows),
+    }
     yield facts("figures", {name: f"{each:,}" for name, each in counts.items()})
     yield section("Result", summary(sweep, most_rows=2000))
     if sweep.ranking():
