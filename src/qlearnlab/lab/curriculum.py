@@ -264,7 +264,7 @@ FARMING = Lesson(
             heading="Pay for what you want",
             text=("The robot is not broken. The rewards are. There are several ways to fix them.",),
             ask="Change the rewards, so that this patient robot goes to the flag.",
-            moral="Reward the result, not the effort. Real AI systems find loopholes like this too.",
+            moral="Reward the result, not the effort. Real AI systems find such loopholes too.",
             setup=FARMER,
             panels="values / rewards findings",
             done=lambda desk: greedy_ending(desk) == "goal",

@@ -59,10 +59,17 @@ class Trace:
             "after": self.after,
             "terms": terms,
             "steered": self.steered,
+            "reversed": self._went_another_way(run),
             "terminated": run.engine.ending is not None and run.history.records[-1]["ending"] > 0,
             "guess": self.guess,
             "guessed_right": self.guessed_right,
         }
+
+    def _went_another_way(self, run: Run) -> bool:
+        if not (self.step and isinstance(run.world, SnakeWorld)):
+            return False
+        was, now = (HEADINGS.index(each["board"]["heading"]) for each in (self.before, self.after))
+        return run.world.steering[was, run.world.column_of(self.step.action)] != now
 
 
 def moment(run: Run) -> dict[str, Any]:

@@ -90,6 +90,7 @@
  * @property {Terms} [terms]
  * @property {number} [number]
  * @property {boolean} [steered]
+ * @property {boolean} [reversed] A snake that is told to go backwards goes straight on
  * @property {boolean} [terminated]
  * @property {number | null} [guess]
  * @property {boolean} [guessed_right]

@@ -4,11 +4,26 @@ const LANGUAGE = "en";
 const FIGURES = new Intl.NumberFormat(LANGUAGE, { maximumSignificantDigits: 3 });
 const WHOLE = new Intl.NumberFormat(LANGUAGE, { maximumFractionDigits: 0 });
 const DECIMALS = new Intl.NumberFormat(LANGUAGE, { maximumFractionDigits: 3 });
-const COMPACT = new Intl.NumberFormat(LANGUAGE, { notation: "compact" });
+const COMPACT = new Intl.NumberFormat(LANGUAGE, { notation: "compact", maximumSignificantDigits: 4 });
 const IN_WORDS = new Intl.NumberFormat(LANGUAGE, { notation: "compact", compactDisplay: "long" });
 
 /** @type {Record<string, string>} */
 export const GREEK = { alpha: "α", gamma: "γ", epsilon: "ε" };
+
+/** @type {Record<string, string>} */
+const ENDINGS = {
+  wall: "Hit a wall",
+  body: "Bit itself",
+  collision: "Crashed",
+  hole: "Fell in a hole",
+  goal: "Reached the flag",
+  starved: "Starved",
+  truncated: "Ran out of time",
+  won: "Filled the board",
+};
+
+/** @param {string} ending */
+export const ended = (ending) => ENDINGS[ending] ?? `Ended (${spaced(ending)})`;
 
 /** @param {string} text */
 const signed = (text) => text.replace(/^-0$/, "0").replace(/^-/, "−");
@@ -26,7 +41,7 @@ export const decimals = (value) => signed(DECIMALS.format(value));
 export const whole = (value) => WHOLE.format(value);
 
 /** For an axis. @param {number} value */
-export const short = (value) => (Math.abs(value) < 1e4 ? number(value) : COMPACT.format(value));
+export const compact = (value) => signed(COMPACT.format(value));
 
 /** A count that may be astronomical. @param {number} value */
 export function huge(value) {

@@ -2,7 +2,7 @@
 
 import { lab, send, usePanel } from "../lab.js";
 import { html, useState } from "../ui.js";
-import { counted, number, spaced, whole } from "../words.js";
+import { counted, ended, number, whole } from "../words.js";
 import { Board } from "./board.js";
 import { Segments } from "./controls.js";
 
@@ -56,7 +56,8 @@ export function Arena() {
 function Player({ kind, name, doing, game }) {
   const { score_name, landmarks } = lab.run.world;
   const [figure, unit] = score_name === "goals" ? [game.length, "steps"] : [game.score, score_name];
-  return html`<div class="player ${kind}">
+  const aspect = game.tiles[0].length / game.tiles.length;
+  return html`<div class="player ${kind}" style="--aspect: ${aspect}"><div>
     <header>
       <h2>${name}</h2>
       <span class="tag">${doing}</span>
@@ -64,7 +65,7 @@ function Player({ kind, name, doing, game }) {
     </header>
     <div class="stage">
       <${Board} scene=${game} kind=${kind} label=${name} marks=${landmarks} />
-      ${game.ending && html`<span class="ending">${counted(game.length, "step")}, ended by: ${spaced(game.ending)}</span>`}
+      ${game.ending && html`<span class="ending">${ended(game.ending)} after ${counted(game.length, "step")}</span>`}
     </div>
-  </div>`;
+  </div></div>`;
 }

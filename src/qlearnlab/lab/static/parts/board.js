@@ -23,12 +23,12 @@ export function Board({ scene, label, kind = "", marks = [], cells = [], childre
   const Agent = body?.length ? Snake : Robot;
   return html`<svg class="board ${kind} ${ending ? `ended-${ending}` : ""}" role="img"
     aria-label="${label}. ${scene.text ?? ""}" viewBox="-.15 -.15 ${width + 0.3} ${height + 0.3}"
-    style="max-width: ${LARGEST_CELL_PX * width}px; --columns: ${width}; --rows: ${height}">
+    style="max-width: ${LARGEST_CELL_PX * width}px; --columns: ${width}">
     ${ground}
     <${Values} cells=${cells} numbered=${width <= 12 && height <= 12} />
     ${food && html`<${Food} place=${food} />`}
-    ${agent && html`<${Agent} scene=${scene} place=${agent} />`}
     <${Marks} marks=${marks} from=${agent} />
+    ${agent && html`<${Agent} scene=${scene} place=${agent} />`}
     ${children}
   </svg>`;
 }

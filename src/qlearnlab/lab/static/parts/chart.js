@@ -3,7 +3,7 @@
 import { colour, isDark } from "../theme.js";
 import { html, useLayoutEffect, useRef } from "../ui.js";
 import uPlot from "../vendor/uplot.js";
-import { short } from "../words.js";
+import { compact, number } from "../words.js";
 
 export const font = () => `${0.8 * rem()}px Inter, sans-serif`;
 const rem = () => Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
@@ -42,7 +42,7 @@ function plain(across) {
     font: font(),
     ticks: { show: false },
     grid: { stroke: colour("rule"), width: 1 },
-    values: (_, ticks) => ticks.map(short),
+    values: (_, ticks) => ticks.map((ticks.at(-1) ?? 0) < 1e4 ? number : compact),
   };
   return {
     legend: { show: false },

@@ -4,12 +4,29 @@ import { lab, send, usePanel } from "../lab.js";
 import { Busy, Card, html, Icon } from "../ui.js";
 import { number } from "../words.js";
 
+/** Until there is something to test: what the world is, and what it pays for. */
+function Introduction() {
+  const { name, options } = lab.run.world;
+  const paid = typeof options.rewards === "object" ? Object.entries(options.rewards) : [];
+  return html`<${Card} kind="findings" title="This world">
+    <p class="hint">${lab.forms.worlds[name].help}${paid.length > 0 && " Its rewards:"}</p>
+    <ul class="pay">
+      ${paid.map(
+        ([deed, reward]) =>
+          reward !== 0 &&
+          html`<li class=${reward < 0 ? "cost" : ""}>${deed} <b>${reward > 0 && "+"}${number(reward)}</b></li>`,
+      )}
+    </ul>
+  <//>`;
+}
+
 export function Findings() {
   const { checking, review, random } = usePanel("findings") ?? {};
-  const { episodes, world } = lab.run;
+  const { steps, world } = lab.run;
+  if (!steps) return html`<${Introduction} />`;
   let contents = html`
     <p class="hint">When training ends, it is tested on games that it has never seen.</p>
-    ${episodes > 0 && html`<button onClick=${() => send("review")}>Test it now</button>`}`;
+    <button onClick=${() => send("review")}>Test it now</button>`;
   if (checking) contents = html`<${Busy}>Testing it on fresh games…<//>`;
   else if (review) {
     contents = html`

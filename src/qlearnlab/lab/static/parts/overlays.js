@@ -26,11 +26,16 @@ export function shade(value, largest) {
 
 /** @param {{cells: ValuedCell[], numbered: boolean}} props */
 export function Values({ cells, numbered }) {
-  const largest = cells.reduce((most, cell) => Math.max(most, Math.abs(cell[2])), 0);
+  const values = cells.map((cell) => cell[2]);
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  // Values that are all alike, such as 89 to 100, would otherwise all get one shade.
+  const nearest = Math.max(0, least) + Math.min(0, most);
+  const palest = most > least ? nearest - Math.sign(nearest) * 0.03 * (most - least) : 0;
+  const largest = Math.max(most - palest, palest - least);
   // One path for each shade, so that a map of 10,000 cells stays quick.
   const byShade = new Map();
   for (const [row, column, value] of cells) {
-    const fill = shade(value, largest);
+    const fill = shade(value - palest, largest);
     byShade.set(fill, `${byShade.get(fill) ?? ""}M${column + 0.03} ${row + 0.03}h.94v.94h-.94z`);
   }
   return html`
@@ -40,14 +45,14 @@ export function Values({ cells, numbered }) {
       numbered &&
       cells.map(
         ([row, column, value]) =>
-          html`<text class="worth" x=${column + 0.5} y=${row + 0.5}>${number(Math.round(value * 1000) / 1000)}</text>`,
+          html`<text class="worth" x=${column + 0.5} y=${row + 0.5}>${number(Math.round(value * 100) / 100)}</text>`,
       )
     }`;
 }
 
 /** Arrowheads, at the edges if a number takes the middle. @param {ValuedCell} cell @param {boolean} small */
 function arrows([row, column, , bits], small) {
-  const [tip, size] = small ? [0.43, 0.15] : [0.36, 0.36];
+  const [tip, size] = small ? [0.46, 0.13] : [0.36, 0.36];
   const heads = WAYS.filter((_, way) => bits !== 0b1111 && bits & (1 << way)).map(([x, y]) => {
     const [backX, backY, side] = [-x * size, -y * size, 0.75 * size];
     const start = `M${column + 0.5 + x * tip} ${row + 0.5 + y * tip}`;

@@ -2,7 +2,7 @@
 
 import { lab, send, usePanel } from "../lab.js";
 import { Card, Empty, html, Icon, useEffect } from "../ui.js";
-import { decimals, spaced } from "../words.js";
+import { decimals, ended, spaced } from "../words.js";
 import { Board } from "./board.js";
 import { Ledger } from "./ledger.js";
 
@@ -44,10 +44,10 @@ function bestOf({ values }) {
 }
 
 /** @param {{update: Update}} props */
-function Choice({ update: { terms, steered } }) {
+function Choice({ update: { terms, steered, reversed } }) {
   const why = steered ? "you steered" : terms?.explored ? "exploring at random" : "its best guess";
   return html`<span class="tag ${terms?.explored ? "explored" : ""}">
-    <b>${spaced(terms?.action ?? "")}</b>: ${why}
+    <b>${spaced(terms?.action ?? "")}</b>${reversed && ", so straight on"}: ${why}
   </span>`;
 }
 
@@ -57,11 +57,12 @@ function Sensed({ moment: { board, marks, senses, values }, label, marked, kind 
   return html`
     <div class="stage">
       <${Board} scene=${board} kind="learner" label=${label} marks=${[...landmarks, ...marks]} />
-      ${board.ending && html`<span class="ending">Ended by: ${spaced(board.ending)}</span>`}
+      ${board.ending && html`<span class="ending">${ended(board.ending)}</span>`}
     </div>
     <ul class="senses" aria-label=${label}>
       ${senses.map(({ name, words }) => html`<li><span>${spaced(name)}</span> ${words}</li>`)}
     </ul>
+    ${values && html`<p class="hint">Its row in the table: what each action is worth</p>`}
     <dl class="q-row">
       ${values?.map(
         (value, column) =>

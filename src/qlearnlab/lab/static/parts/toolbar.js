@@ -2,7 +2,7 @@
 
 import { lab, send } from "../lab.js";
 import { html, Icon, useState } from "../ui.js";
-import { short, whole } from "../words.js";
+import { whole } from "../words.js";
 import { Select, Slider } from "./controls.js";
 import { SettingsButton } from "./settings.js";
 
@@ -46,7 +46,7 @@ export function Speed() {
   const { speeds } = lab.forms;
   const [dragged, setDragged] = useState(/** @type {number | null} */ (null));
   const speed = dragged === null ? lab.run.speed : speeds[dragged];
-  const words = speed ? `${short(speed)} step${speed > 1 ? "s" : ""} a second` : "flat out";
+  const words = speed ? `${whole(speed)} step${speed > 1 ? "s" : ""} a second` : "flat out";
   return html`<div class="field speed">
     <span>Speed <b>${words}</b></span>
     <${Slider} label="Speed" words=${words} value=${speeds.indexOf(speed)} low=${0}

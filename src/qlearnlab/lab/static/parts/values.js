@@ -27,7 +27,7 @@ export function ValueMap({ children }) {
         values &&
         html`<${Board} scene=${blurred ? { tiles: values.board.tiles } : values.board} cells=${values.cells}
           kind="learner ${values.cells.length ? "valued" : ""}" label="The board"
-          marks=${values.cells.length ? [] : world.landmarks} />`
+          marks=${world.landmarks} />`
       }
     </div>
     <p class="hint" id="caption">${values?.verdict ?? (world.solvable ? "Arrows point the way that it thinks is best." : `Its state now is “${values?.board.text ?? ""}”.`)}</p>
