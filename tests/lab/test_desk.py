@@ -173,3 +173,12 @@ def test_a_curve_kept_up_to_date_equals_one_made_at_the_end():
         points = curve.points(history[:episodes])
     assert len(points["scores"]) <= MOST_POINTS and points["episodes"][-1] == 3000
     assert np.allclose(points["scores"], history.scores[:3000].reshape(-1, 8).mean(axis=1))
+
+
+def test_a_suggestion_can_be_tried(student):
+    student.do("start", setup={"world": "snake-lesson"})
+    student.train()
+    assert student.see("findings")["review"]["findings"][0]["code"] == "hidden-state"
+    student.do("try_suggestion")
+    student.train()
+    assert student.see("findings")["review"]["score"] > 10

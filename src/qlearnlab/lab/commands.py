@@ -139,6 +139,14 @@ def review(desk: Desk) -> None:
     desk.review()
 
 
+@command()
+def try_suggestion(desk: Desk) -> None:
+    findings = desk.trial.review["findings"] if desk.trial.review else []
+    if not (findings and findings[0]["changes"]):
+        raise InputError("There is no suggestion to try.")
+    desk.start(adjusted(desk.trial.setup, findings[0]["changes"])).play()
+
+
 @command(setup=MAPPING)
 def preview(desk: Desk, setup: Setup) -> dict[str, Any]:
     """The world of a design in the making, or what is wrong with it."""

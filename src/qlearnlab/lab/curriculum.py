@@ -7,6 +7,7 @@ from qlearnlab.lab.tasks import (
     leaders,
     predicted,
     scored,
+    start_value,
     tested,
     trained,
 )
@@ -177,7 +178,7 @@ ALPHA_AND_GAMMA = Lesson(
             moral="Half of 1. From there, the far flag is worth less than 0.1: not worth the walk.",
             setup={"world": "near-far", "gamma": 0.5},
             panels="train / values",
-            answer=lambda desk: max(trained(desk).q[0, 2].values()),
+            answer=lambda desk: start_value(trained(desk)),
             slack=0.02,
         ),
         Task(

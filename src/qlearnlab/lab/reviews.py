@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import Any
 
 import qlearnlab as ql
+from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.lab.trial import Trial
 from qlearnlab.lab.turns import Job, turn
 from qlearnlab.learning.history import History
@@ -37,8 +38,16 @@ def review(run: Run, games: History) -> dict[str, Any]:
         "games": len(games),
         "endings": words.endings(games.count_endings()),
         "usual_ending": next(iter(games.count_endings())),
-        "findings": [vars(finding) for finding in ql.diagnose(run)],
+        "findings": [_worded(finding, run) for finding in ql.diagnose(run)],
     }
+
+
+def _worded(finding: Finding, run: Run) -> dict[str, Any]:
+    changes = finding.options | finding.settings
+    if "rewards" in changes:  # On top of those that were changed already
+        changes["rewards"] = run.world.options["rewards"] | changes["rewards"]
+    said = {name: getattr(finding, name) for name in ("code", "message", "suggestion")}
+    return said | {"changes": changes or None}
 
 
 def scoreboard_entry(trial: Trial, run: Run, games: History) -> dict[str, Any]:

@@ -45,7 +45,7 @@ def _grid_marks(run: Run, scene: Scene) -> Iterator[Mark]:
 
 def landmarks(world: World) -> list[Mark]:
     """Labels for the cells that pay something special: on arriving, or whichever way one leaves."""
-    if not isinstance(world, TableWorld) or world.grid is None or world.has_masks:
+    if not isinstance(world, TableWorld) or world.grid is None:
         return []
     table, places = world.transitions, world.grid.places
     happens, pays = table.probability > 0, {}

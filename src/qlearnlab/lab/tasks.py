@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from qlearnlab.lab.desk import Desk
 from qlearnlab.lab.setups import Setup
 from qlearnlab.runs.run import Run, Step
+from qlearnlab.worlds.table import TableWorld
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,10 @@ def tested(desk: Desk) -> dict[str, Any]:
 def scored(desk: Desk) -> float:
     """The run's score in its test; minus infinity before that."""
     return desk.trial.review["score"] if desk.trial.review else -np.inf
+
+
+def start_value(run: Run) -> float:
+    return run.q.state_values()[cast(TableWorld, run.world).transitions.start.argmax()]
 
 
 def predicted(desk: Desk) -> Step | None:

@@ -96,7 +96,7 @@
  * @property {boolean} [guessed_right]
  *
  * @typedef {{row: number, name: string, values: (number | null)[], visits: number}} Row
- * @typedef {{code: string, message: string, suggestion: string}} Finding
+ * @typedef {{message: string, suggestion: string, changes: Setup | null}} Finding
  * @typedef {{number: number, setup: Setup, label: string, detail: string, score: number,
  *   score_name: string, is_snake: boolean}} Design
  * @typedef {{label: string, mean: number[], low: number[], high: number[]}} Band

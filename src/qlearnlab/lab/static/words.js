@@ -4,7 +4,10 @@ const LANGUAGE = "en";
 const FIGURES = new Intl.NumberFormat(LANGUAGE, { maximumSignificantDigits: 3 });
 const WHOLE = new Intl.NumberFormat(LANGUAGE, { maximumFractionDigits: 0 });
 const DECIMALS = new Intl.NumberFormat(LANGUAGE, { maximumFractionDigits: 3 });
-const COMPACT = new Intl.NumberFormat(LANGUAGE, { notation: "compact", maximumSignificantDigits: 4 });
+const COMPACT = new Intl.NumberFormat(LANGUAGE, {
+  notation: "compact",
+  maximumSignificantDigits: 4,
+});
 const IN_WORDS = new Intl.NumberFormat(LANGUAGE, { notation: "compact", compactDisplay: "long" });
 
 /** @type {Record<string, string>} */

@@ -49,7 +49,7 @@ function Ground({ tiles }) {
     <path class="hole-cross" d=${drawn("H", "m.39 .39l.22 .22m0 -.22l-.22 .22")} />
     <path class="start" d=${drawn("S", "m.1 .1h.8v.8h-.8z")} />
     <path class="goal" d=${drawn("G", block)} />
-    <path class="flag" d=${drawn("G", "m.36 .76v-.52l.36 .14l-.36 .14")} />`;
+    <path class="flag" d=${drawn("G", "m.3 .74v-.54l.4 .15l-.4 .15")} />`;
 }
 
 /** @param {{place: Place}} props */

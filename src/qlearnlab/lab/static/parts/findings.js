@@ -4,6 +4,8 @@ import { lab, send, usePanel } from "../lab.js";
 import { Busy, Card, html, Icon } from "../ui.js";
 import { number } from "../words.js";
 
+/** @import { Finding } from "../types.js" */
+
 /** Until there is something to test: what the world is, and what it pays for. */
 function Introduction() {
   const { name, options } = lab.run.world;
@@ -20,7 +22,8 @@ function Introduction() {
   <//>`;
 }
 
-export function Findings() {
+/** @param {{fixable?: boolean}} props A lesson leaves the fix for the student to find. */
+export function Findings({ fixable }) {
   const { checking, review, random } = usePanel("findings") ?? {};
   const { steps, world } = lab.run;
   if (!steps) return html`<${Introduction} />`;
@@ -35,19 +38,31 @@ export function Findings() {
         <span>${world.score_name} a game, in ${review.games} fresh games with no exploring.
           A random agent gets ${number(random ?? 0)}.</span>
       </p>
-      ${review.findings.map(
-        ({ message, suggestion }) => html`<div class="finding">
-          <${Icon} name="bulb" /><p>${message} <b>${suggestion}</b></p>
-        </div>`,
-      )}
       ${
-        !review.findings.length &&
-        html`<div class="finding good">
-          <${Icon} name="check" /><p>No problems found. How games ended: ${review.endings}.</p>
-        </div>`
+        review.findings.length
+          ? html`<${Trouble} findings=${review.findings} fixable=${fixable} />`
+          : html`<div class="finding good">
+              <${Icon} name="check" /><p>No problems found. How games ended: ${review.endings}.</p>
+            </div>`
       }`;
   }
   return html`<${Card} kind="findings" title="How good is it?">
     <div class="scrolls" tabindex="0" role="status" aria-label="Findings">${contents}</div>
   <//>`;
+}
+
+/**
+ * The cause comes first, and its remedy is the remedy for all.
+ * @param {{findings: Finding[], fixable?: boolean}} props
+ */
+function Trouble({ findings: [cause, ...symptoms], fixable }) {
+  return html`<div class="finding">
+    <${Icon} name="bulb" />
+    <div>
+      <p>${cause.message}</p>
+      ${fixable && html`<p><b>${cause.suggestion}</b></p>`}
+      ${fixable && cause.changes && html`<button onClick=${() => send("try_suggestion")}>Try that</button>`}
+      ${symptoms.map(({ message }) => html`<p>${message}</p>`)}
+    </div>
+  </div>`;
 }

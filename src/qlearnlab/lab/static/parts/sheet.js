@@ -20,7 +20,6 @@ export function Sheet() {
 
 function Rows() {
   const box = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const placed = useRef(0); // Where following last put the scroll bar
   const [first, setFirst] = useState(0);
   const [count, setCount] = useState(12);
   const [follow, setFollow] = useState(true);
@@ -43,16 +42,18 @@ function Rows() {
   useLayoutEffect(() => {
     if (!following || !table || !box.current) return;
     box.current.scrollTop = (travel * table.first) / (beyond || 1);
-    placed.current = box.current.scrollTop;
     setFirst(table.first);
   }, [following, table?.first, travel]);
 
   const scrolled = () => {
-    const top = box.current?.scrollTop ?? 0;
-    if (top === placed.current || !travel) return;
-    placed.current = -1;
-    setFollow(false);
-    setFirst(Math.max(0, Math.round((beyond * top) / travel)));
+    const share = (box.current?.scrollTop ?? 0) / (travel || 1);
+    if (!following) setFirst(Math.max(0, Math.round(beyond * share)));
+  };
+  /** Scrolling by hand takes over from following. @param {Event} event */
+  const takeOver = (event) => {
+    const onScrollBar = event.type !== "pointerdown" || event.target === box.current;
+    if (onScrollBar && !(event instanceof KeyboardEvent && /Tab|Shift/.test(event.key)))
+      setFollow(false);
   };
 
   const largest = Math.max(...rows.flatMap((row) => row.values.map((each) => Math.abs(each ?? 0))));
@@ -63,7 +64,8 @@ function Rows() {
   const title = html`${lab.run.exact ? "The exact table" : "The Q-table"}
     <span class="hint" id="rows">${visited && `${whole(listed)} of `}${counted(total, "row")}</span>`;
   return html`<${Card} kind="table" title=${title} aside=${aside}>
-    <div class="sheet" tabindex="0" role="group" aria-label="Rows of the table" ref=${box} onScroll=${scrolled}>
+    <div class="sheet" tabindex="0" role="group" aria-label="Rows of the table" ref=${box}
+      onScroll=${scrolled} onWheel=${takeOver} onTouchMove=${takeOver} onKeyDown=${takeOver} onPointerDown=${takeOver}>
       <div class="window">
         <table aria-rowcount=${listed + 1} style="--row: ${ROW_PX}px">
           <thead><tr>
@@ -90,7 +92,7 @@ function Line({ row: { name, values, visits }, largest, current }) {
   const numbers = values.filter((value) => value !== null);
   const best = Math.max(...numbers) > Math.min(...numbers) ? Math.max(...numbers) : undefined;
   return html`<tr aria-current=${current || null} class=${visits ? "" : "unvisited"}>
-    <th scope="row" title=${name}>${name}</th>
+    <th scope="row" title=${name}><span class=${name.length > 70 ? "long" : ""}>${name}</span></th>
     ${values.map((value) =>
       value === null
         ? html`<td>–</td>`

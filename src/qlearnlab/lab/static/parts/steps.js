@@ -87,7 +87,7 @@ export function Steering() {
     /** @param {KeyboardEvent} event */
     const steer = (event) => {
       const target = /** @type {HTMLInputElement} */ (event.target);
-      const busy = target.closest("select, dialog, .scrolls, .sheet") || target.value;
+      const busy = target.closest("select, dialog, .sheet") || target.value;
       if (!(event.key in KEYS) || busy || event.altKey || event.metaKey) return;
       event.preventDefault();
       send("step", { direction: KEYS[event.key] });

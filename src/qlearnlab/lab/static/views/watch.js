@@ -13,7 +13,7 @@ export function Watch() {
     <${Toolbar} />
     <div class="columns watch">
       <div class="column"><${Arena} /><${Curve} /></div>
-      <div class="column side"><${Dials} /><${Findings} /><${Champion} /></div>
+      <div class="column side"><${Dials} /><${Findings} fixable /><${Champion} /></div>
     </div>`;
 }
 
