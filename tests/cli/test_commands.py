@@ -29,7 +29,7 @@ def test_train_evaluate_play_and_table(cli):
     assert "14 steps" in played
     assert cli("play", "robot.qrun", "--json").json()["trained"]["ending"] == "goal"
 
-    assert "(0, 0, 'east', 'medium')" in cli("table", "robot.qrun").out
+    assert "row 0, column 0, facing east" in cli("table", "robot.qrun").out
     assert np.array_equal(
         cli("table", "robot.qrun", "--json").json()["array"], ql.load("robot.qrun").q.array
     )

@@ -29,7 +29,7 @@ def test_four_by_three():
 
 def test_q_learning_hugs_the_cliff_and_sarsa_earns_more_while_exploring():
     q_learning, sarsa = runs("cliff", 20), runs("cliff", 20, algorithm="sarsa")
-    assert {run.evaluate(1).mean_reward for run in q_learning} == {-13}
+    assert {run.evaluate(1).mean_score for run in q_learning} == {-13}
     earned = [np.mean([run.history.rewards[100:] for run in each]) for each in (q_learning, sarsa)]
     assert earned[0] + 15 < earned[1]
 

@@ -142,7 +142,7 @@ class TableWorld(World):
             if allowed is None
             else np.array(allowed, bool, order="C"),
             reward_noise=np.zeros((0, 0)) if noise is None else np.array(noise, float, order="C"),
-            goal=self.goal,
+            goal=self.goal if self.score_name == "goals" else GOES_ON,
             rng=Rng(np.zeros(1, np.uint64)),
         )
 

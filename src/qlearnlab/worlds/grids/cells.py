@@ -56,6 +56,13 @@ class Cells(States):
         return {code: name for code, name in names.items() if code in self.ending}
 
 
+class MapWorld(TableWorld):
+    def describe(self, state: Any) -> str:
+        row, column, *sensed = state
+        facing = ", facing {}, wall {}".format(*sensed) if sensed else ""
+        return f"row {row}, column {column}{facing}"
+
+
 def step_limit(states: int) -> int:
     """No shortest route visits a state twice. The rest is room to explore and to slip."""
     return max(200, 4 * states)

@@ -12,6 +12,7 @@ from qlearnlab.worlds.grids.cells import (
     GOAL_REWARD,
     HOLE,
     Cells,
+    MapWorld,
     slips,
     solvable,
     step_limit,
@@ -79,7 +80,7 @@ class RobotStates(States):
 
 def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> TableWorld:
     headings = np.tile(np.arange(4), len(cells))
-    return TableWorld(
+    return MapWorld(
         name,
         _transitions(cells, options["rewards"], options.get("slip", 0.0)),
         RobotStates(cells),
@@ -119,7 +120,7 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
     start = np.outer(cells.marks == "S", np.equal(HEADINGS, "east"))
     by_state = (here.size, *shape[2:])
     return Transitions(
-        probability=np.tile(chances, (*by_state[:2], 1)),
+        probability=np.broadcast_to(chances, by_state),
         next_state=next_state.reshape(by_state),
         reward=reward.reshape(by_state),
         ending=ending.reshape(by_state),

@@ -34,7 +34,7 @@ def cliff(rewards: Rewards = None) -> TableWorld:
     walk.next_state[falls], walk.endings = cells.row((3, 0)), {GOAL: "goal"}
     walk.ending[cells.marks == "H"] = GOES_ON
     reward = np.where(falls, pay["cliff"], pay["step"])
-    return walk.world("cliff", {"rewards": pay}, reward=reward)
+    return _scored_by_reward(walk.world("cliff", {"rewards": pay}, reward=reward))
 
 
 def windy() -> TableWorld:
@@ -46,7 +46,13 @@ def windy() -> TableWorld:
         rows, columns = (cells.places + step).T
         rows = rows - wind[cells.places[:, 1]]
         walk.next_state[:, action] = cells.rows[rows.clip(0, 6), columns.clip(0, 9)]
-    return walk.world("windy", {})
+    return _scored_by_reward(walk.world("windy", {}))
+
+
+def _scored_by_reward(world: TableWorld) -> TableWorld:
+    """Nearly every episode there ends at the goal, so counting goals would draw a flat curve."""
+    world.score_name = "reward"
+    return world
 
 
 def maze() -> TableWorld:

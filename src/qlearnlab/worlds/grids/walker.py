@@ -11,6 +11,7 @@ from qlearnlab.worlds.grids.cells import (
     GOAL_REWARD,
     HOLE,
     Cells,
+    MapWorld,
     slips,
     solvable,
     step_limit,
@@ -60,9 +61,9 @@ class Walk:
         turns, chances = slips(slip)
         taken = (np.arange(len(ACTIONS))[:, None] + turns) % 4  # [action, outcome]
         next_state, reward = next_state.take(taken, axis=1), reward.take(taken, axis=1)
-        probability = np.tile(chances, (len(self.cells), len(ACTIONS), 1))
+        probability = np.broadcast_to(chances, next_state.shape)
         ending, start = self.ending[next_state], self.start / self.start.sum()
-        return TableWorld(
+        return MapWorld(
             name,
             Transitions(probability, next_state, reward, ending, start, self.allowed),
             self.cells,
