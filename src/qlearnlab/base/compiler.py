@@ -44,6 +44,11 @@ def jitable(function: Callable[P, R]) -> Callable[P, R]:
     return cast(Callable[P, R], register_jitable(**_INLINED)(function))
 
 
+def jitable_apart(function: Callable[P, R]) -> Callable[P, R]:
+    """The same, for a long function: it is not copied into each caller, which compiles sooner."""
+    return cast(Callable[P, R], register_jitable(**_INLINED | {"forceinline": False})(function))
+
+
 def compiled(cls: Class) -> Class:
     """Let compiled code call the methods of this named tuple, inherited ones included."""
     # Numba finds methods by its own type for a value, and pickles that type into the cache by name.

@@ -7,13 +7,17 @@ from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
 
 
 def diagnose(
-    file: flags.RunFile, *, world: flags.OwnWorld = None, json: flags.Json = False
+    file: flags.RunFile,
+    *,
+    world: flags.OwnWorld = None,
+    plugin: flags.Plugin = None,
+    json: flags.Json = False,
 ) -> None:
     from qlearnlab.cli.summary import finding_report
     from qlearnlab.worlds.absent import AbsentWorld
 
     with stdout_kept_clean(json):
-        run = open_run(file, world)
+        run = open_run(file, world, plugin)
         findings = ql.diagnose(run)
     if isinstance(run.world, AbsentWorld):
         note("Only its history was checked. To have it play too, give --world or --plugin.")

@@ -13,12 +13,13 @@ def evaluate(
     episodes: Annotated[int, Parameter(help="How many to play.")] = 100,
     seed: flags.GameSeed = 1,
     world: flags.OwnWorld = None,
+    plugin: flags.Plugin = None,
     json: flags.Json = False,
 ) -> None:
     from qlearnlab.cli.summary import evaluation_json, evaluation_report
 
     with stdout_kept_clean(json):
-        run = open_run(file, world)
+        run = open_run(file, world, plugin)
         result = run.evaluate(episodes, seed)
         shown: Any = evaluation_json(result) if json else evaluation_report(run, result)
     if json:

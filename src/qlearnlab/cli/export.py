@@ -17,13 +17,14 @@ def export(
     out: Annotated[str | None, Parameter(help=OUT_HELP)] = None,
     what: Annotated[str | None, Parameter(help=WHAT_HELP)] = None,
     world: flags.OwnWorld = None,
+    plugin: flags.Plugin = None,
     force: flags.Force = False,
     json: flags.Json = False,
 ) -> None:
     from qlearnlab.views.exports import usual_ending
 
     with stdout_kept_clean(json):
-        subject = open_results(file, world)
+        subject = open_results(file, world, plugin)
         out = destination(out, file, usual_ending(subject, what), force)
         ql.export(subject, out, what)
     announce(out, json)

@@ -74,6 +74,9 @@ OwnWorld = Annotated[
     str | None,
     Parameter(help="A table's world; or a run's, if it is your own: my_world.py:MyWorld."),
 ]
+Plugin = Annotated[
+    str | None, Parameter(help="The file of Snake sensors or rewards that it was trained with.")
+]
 Json = Annotated[bool, Parameter(help="Print one JSON object instead.", show_default=False)]
 Force = Annotated[bool, Parameter(help="Replace a file that is there.", show_default=False)]
 GameSeed = Annotated[int, Parameter(help="Chooses the games. Training never draws these.")]

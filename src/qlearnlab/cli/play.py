@@ -9,12 +9,13 @@ def play(
     seed: flags.GameSeed = 1,
     speed: flags.Speed = None,
     world: flags.OwnWorld = None,
+    plugin: flags.Plugin = None,
     json: flags.Json = False,
 ) -> None:
     from qlearnlab.views.terminal.race import Race
 
     with stdout_kept_clean(json):
-        race = Race(open_run(file, world), seed)
+        race = Race(open_run(file, world, plugin), seed)
         if not json:
             race.show(console(), speed)
             return

@@ -28,6 +28,7 @@ def plot(
         str | None, Parameter(help="scores, heatmap: such as greedy_reward.")
     ] = None,
     world: flags.OwnWorld = None,
+    plugin: flags.Plugin = None,
     force: flags.Force = False,
     json: flags.Json = False,
 ) -> None:
@@ -35,7 +36,7 @@ def plot(
 
     options = {"of": of, "by": by, "window": window, "rows": rows, "seed": seed, "measure": measure}
     with stdout_kept_clean(json):
-        subject = open_results(file, world)
+        subject = open_results(file, world, plugin)
         kind = kind_for(subject, kind, out and Path(out).suffix)
         out = destination(out, file, f"-{kind}.{formats_of(kind)[0]}", force)
         ql.plot(subject, kind, out, **{name: v for name, v in options.items() if v is not None})

@@ -13,10 +13,11 @@ def report(
     *,
     out: Annotated[str | None, Parameter(help="An .html file.")] = None,
     world: flags.OwnWorld = None,
+    plugin: flags.Plugin = None,
     force: flags.Force = False,
     json: flags.Json = False,
 ) -> None:
     out = destination(out, file, ".html", force)
     with stdout_kept_clean(json):
-        ql.report(open_results(file, world), out)
+        ql.report(open_results(file, world, plugin), out)
     announce(out, json)

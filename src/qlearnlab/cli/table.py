@@ -14,12 +14,13 @@ def table(
     *,
     rows: Annotated[int, Parameter(help="Show this many states: the most visited.")] = 100,
     world: flags.OwnWorld = None,
+    plugin: flags.Plugin = None,
     json: flags.Json = False,
 ) -> None:
     from qlearnlab.views.terminal.tables import q_grid
 
     rows = Whole(1, 10**9).check("rows", rows)
-    q = open_run(file, world).q
+    q = open_run(file, world, plugin).q
     if json:
         print_json({"states": list(q), "actions": q.actions, "array": q.array, "visits": q.visits})
         return

@@ -11,6 +11,7 @@ import numpy as np
 from qlearnlab.base.arrays import Arrays, fill, require
 from qlearnlab.base.declared import Real, Whole, checked
 from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.base.scripts import load_script
 from qlearnlab.errors import InputError
 from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.learning.loop import EPISODE
@@ -43,11 +44,16 @@ def save(run: Run, path: PathLike) -> None:
         write(run, file)
 
 
-def load(path: PathLike, world: Any = None) -> Run:
-    """Open a .qrun file. A run on your own world or sensors needs `world` again to be played.
+def load(path: PathLike, world: Any = None, plugin: PathLike | None = None) -> Run:
+    """Open a .qrun file. To be played, a run on your own code needs its `world` or `plugin` again.
 
     A .npy, .json, .csv or .xlsx file is imported as a Q-table for `world`.
     """
+    admit = None
+    if plugin and world is None:
+        admit = _with_plugin(load_script(plugin))
+    elif plugin:
+        world = sources.world(world, plugin=plugin)
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
@@ -55,7 +61,14 @@ def load(path: PathLike, world: Any = None) -> Run:
     with file:
         if importing.is_table(path):
             return importing.import_table(file.read(importing.MOST_BYTES + 1), str(path), world)
-        return read(file, str(path), world)
+        return read(file, str(path), world, admit)
+
+
+def _with_plugin(plugin: Any) -> Admit:
+    def admit(saved: Mapping[str, Any], settings: Settings) -> tuple[World, Settings]:
+        return sources.rebuild(saved["name"], saved["options"], plugin), settings
+
+    return admit
 
 
 def write(run: Run, file: BinaryIO) -> None:

@@ -42,6 +42,10 @@ class Options:
     height: Annotated[int, Whole(2, 200), "Snake: the board's height."]
     wrap: Annotated[bool, Switch(), "Snake: leave by one edge, come back by the other."]
     sensors: Annotated[list[Any], Several(), "Snake: what the agent is told, such as danger,food."]
+    view_size: Annotated[
+        int, Whole(3, 31), "Snake: the cells across the view sensor. An odd number."
+    ]
+    plugin: Annotated[Any, Text(), "Snake: a Python file of your own sensors and rewards."]
     actions: Annotated[list[Any], Several(), "Snake: turns or directions. Your world: its actions."]
     map: Annotated[Any, Text(), "The robot's map: a text, CSV, .xlsx or MovingAI file."]
     start: Annotated[tuple[int, int], Cell(), "Maps: where to start, as row,column."]
@@ -53,7 +57,7 @@ class Options:
 
 
 # A table means something else when one of these changes.
-SHAPING_STATES = ("sensors", "bins", "bounds")
+SHAPING_STATES = ("sensors", "view_size", "bins", "bounds")
 
 
 def with_rewards(usual: Mapping[str, float], changes: Any) -> dict[str, float]:

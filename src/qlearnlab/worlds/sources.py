@@ -45,11 +45,15 @@ def world(source: Any, **options: Any) -> World:
     return adapt.from_object(source, own)
 
 
-def rebuild(name: str, options: dict[str, Any]) -> World:
-    """The world that a file or a visitor describes. This reads no file and runs no one's code."""
+def rebuild(name: str, options: dict[str, Any], plugin: Any = None) -> World:
+    """The world that a file or a visitor describes. They can have no file read and no code run.
+
+    They may name the sensors and rewards in a `plugin` that the user gave.
+    """
     if name not in WORLDS and not adapt.is_standard(name):
         raise unknown("world", name, WORLDS)
-    return world(name, **harmless(options))
+    takes_plugin = name in WORLDS and "plugin" in inspect.signature(maker_of(name)).parameters
+    return world(name, **harmless(options), **{"plugin": plugin} if takes_plugin else {})
 
 
 def again(source: Any, options: dict[str, Any]) -> World:

@@ -21,6 +21,8 @@ class WorldEnv(gymnasium.Env[Any, Any]):
 
     def __init__(self, name: str, render_mode: str | None = None, **options: Any) -> None:
         self.world, self.render_mode = sources.world(name, **options), render_mode
+        if self.world.size is None:
+            raise InputError("Gymnasium needs a space, and your own sensors have none to give.")
         self._rng, self._states = stream(0, "gymnasium"), self.world.new_states()
         self._simulation = self.world.simulation(self._rng, self._states, learning=False)
         self._state, self._length, self._playing = 0, 0, False

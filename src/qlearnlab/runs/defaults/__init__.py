@@ -16,7 +16,8 @@ from qlearnlab.worlds.world import World
 
 def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     """The checked settings that were `given`, and this world's defaults for the rest."""
-    is_preset = world.portable and world.name in PRESETS and given.get("algorithm") != "dqn"
+    built_in = world.portable or isinstance(world, SnakeWorld)  # Perhaps with the user's sensors
+    is_preset = built_in and world.name in PRESETS and given.get("algorithm") != "dqn"
     usual = PRESETS[world.name] if is_preset else best_known(world, given)
     return overlay({"max_steps": world.max_steps, **usual}, given)
 

@@ -5,6 +5,7 @@ from qlearnlab.worlds.features.built_in import AbsentFeatures, RowFeatures, Snak
 from qlearnlab.worlds.features.python import PlainFeatures, SpaceFeatures
 from qlearnlab.worlds.features.reading import Features
 from qlearnlab.worlds.python.world import PythonWorld
+from qlearnlab.worlds.snake.own import OwnSnakeWorld
 from qlearnlab.worlds.snake.world import SnakeWorld
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
@@ -13,6 +14,8 @@ from qlearnlab.worlds.world import World
 def features_of(world: World) -> Features:
     if isinstance(world, TableWorld):
         return RowFeatures(world)
+    if isinstance(world, OwnSnakeWorld) and world.own:
+        return PlainFeatures(world)
     if isinstance(world, SnakeWorld):
         return SnakeFeatures(world)
     if isinstance(world, AbsentWorld):

@@ -56,7 +56,7 @@ class SnakeFeatures(Features):
             raise KeyError(observation) from None
 
     def state_in(self, simulation: SnakeSimulation, row: int) -> Any:
-        return simulation.states.spell(simulation.reading)
+        return simulation.sensed()
 
 
 class AbsentFeatures(Features):

@@ -13,8 +13,8 @@ from qlearnlab.errors import InputError
 from qlearnlab.worlds.features.observed import Observed, ReadDynamics
 from qlearnlab.worlds.features.reading import QUANTITY, Features, Inputs, check_count, inputs_for
 from qlearnlab.worlds.python.bins import UNBOUNDED
-from qlearnlab.worlds.python.simulation import PythonSimulation
 from qlearnlab.worlds.python.world import PythonWorld
+from qlearnlab.worlds.snake.own import OwnSnakeWorld
 from qlearnlab.worlds.states import SeenStates, plain
 from qlearnlab.worlds.world import Simulation
 
@@ -22,9 +22,9 @@ MOST_WORDS = 1024
 
 
 class PythonFeatures(Features):
-    world: PythonWorld
+    world: PythonWorld | OwnSnakeWorld
 
-    def __init__(self, world: PythonWorld) -> None:
+    def __init__(self, world: PythonWorld | OwnSnakeWorld) -> None:
         super().__init__(world, SeenStates())
         self.shared = world.shared
 
@@ -39,7 +39,7 @@ class PythonFeatures(Features):
             self.read(observation, reading, learning)
             return 0  # States have no rows here.
 
-        inner = PythonSimulation(self.world, rng, locate)
+        inner = self.world.observing(rng, locate)
         return Observed(inner, ReadDynamics(inner.dynamics, reading))
 
     def reading_of(self, observation: Any) -> np.ndarray:
@@ -87,7 +87,7 @@ class PlainFeatures(PythonFeatures):
     a whole number, while inputs last. A state of another length than the first is one word.
     """
 
-    def __init__(self, world: PythonWorld) -> None:
+    def __init__(self, world: PythonWorld | OwnSnakeWorld) -> None:
         super().__init__(world)
         atoms = list(_atoms(plain(world.sample(1)[0])))
         self.length = len(atoms)

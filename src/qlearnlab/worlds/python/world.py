@@ -72,6 +72,10 @@ class PythonWorld(World):
         state_of = self.sensing.state_of
         return PythonSimulation(self, rng, lambda observation: row_of(state_of(observation)))
 
+    def observing(self, rng: Rng, locate: Callable[[Any], int]) -> PythonSimulation:
+        """A live copy in which `locate` turns each observation into the loop's number for it."""
+        return PythonSimulation(self, rng, locate)
+
     def state_of(self, observation: Any) -> Any:
         return self.sensing.state_of(observation) if self.sensing else plain(observation)
 

@@ -1,112 +1,229 @@
 """What the snake can be told. A sensor writes small numbers into `reading`, one for each part."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from qlearnlab.base.compiler import jitable
-from qlearnlab.worlds.snake.rules import DOWN, DX, DY, LEFT, RIGHT, UP, Board
+from qlearnlab.base.compiler import jitable, jitable_apart
+from qlearnlab.worlds.snake.rooms import NO_ROOM, Rooms, borders, survey
+from qlearnlab.worlds.snake.rules import DOWN, DX, DY, LEFT, RIGHT, UP, Board, turned
 
-Read = Callable[[Board, np.ndarray], None]
 NO_YES = (0, 1)
+SIDES = ("left", "ahead", "right")
+FARTHEST = 4  # Distances are told apart up to here.
+VIEW_SIZE = 9
+VIEW_MARKS = {"free": ".", "blocked": "#", "food": "*"}
+
+FREE, BLOCKED, FOOD = range(3)
+ENOUGH, MOST, LESS, NONE = range(4)
+OPEN, TAIL, BAIT, TRAP, CRASH = range(5)
 
 
 class Sensor(NamedTuple):
-    read: Read
+    read: Callable[[Board, Rooms, np.ndarray], None]
     help: str
     parts: Mapping[str, Sequence[Hashable]]  # Each part's name, and what its numbers mean
 
+    def in_words(self, values: Sequence[Hashable]) -> str:
+        if self.read is view:
+            marks, size = "".join(VIEW_MARKS[str(each)] for each in values), math.isqrt(len(values))
+            return " ".join(marks[first : first + size] for first in range(0, len(marks), size))
+        if set(map(tuple, self.parts.values())) == {NO_YES}:
+            return ", ".join(part for part, yes in zip(self.parts, values) if yes) or "none"
+        if tuple(self.parts) == SIDES:
+            return ", ".join(f"{side} {value}" for side, value in zip(SIDES, values))
+        return ", ".join(map(str, values))
+
 
 @jitable
-def danger(board: Board, reading: np.ndarray) -> None:
-    now = board.now
+def danger(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
     for side in range(3):
-        x, y = board.beside(now.x, now.y, (now.heading + side - 1) % 4)
-        reading[side] = board.deadly(x, y)
+        reading[side] = board.deadly(board.after(side - 1))
 
 
 @jitable
-def food(board: Board, reading: np.ndarray) -> None:
-    now = board.now
-    x = _offset(now.x, now.food_x, board.width, board.wrap)
-    y = _offset(now.y, now.food_y, board.height, board.wrap)
-    dx, dy = DX[now.heading], DY[now.heading]
-    reading[0] = 1 - np.sign(x * dx + y * dy)
-    reading[1] = 1 + np.sign(y * dx - x * dy)
+def food(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    _point_to(board, board.now.food, reading)
 
 
 @jitable
-def heading(board: Board, reading: np.ndarray) -> None:
+def tail(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    _point_to(board, board.tail(), reading)
+
+
+@jitable
+def heading(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
     reading[0] = board.now.heading
 
 
 @jitable
-def lesson(board: Board, reading: np.ndarray) -> None:
-    now = board.now
-    next_x = now.x + DX[now.heading]
-    reading[0] = next_x < 0 or next_x % board.width == 0
-    reading[1] = now.x > 0 and board.moves_until_free(now.x - 1, now.y) > 0
-    reading[2] = now.x < board.width - 1 and board.moves_until_free(now.x + 1, now.y) > 0
-    for bit, direction in enumerate((RIGHT, LEFT, DOWN, UP)):
-        reading[3 + bit] = now.heading == direction
-    reading[7] = now.food_x > now.x
+def food_distance(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    distance = board.distance_to_food()
+    reading[0] = (distance > 1) + (distance > 3) + (distance > 7)
 
 
 @jitable
-def _offset(origin: int, target: int, size: int, wrap: bool) -> int:
-    """How far the target is along one axis, by the shorter way round if the board wraps."""
-    return (target - origin + size // 2) % size - size // 2 if wrap else target - origin
+def length(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    percent, cells = 100 * board.now.length, board.cells()
+    reading[0] = (percent >= 10 * cells) + (percent >= 25 * cells) + (percent >= 50 * cells)
 
 
-_LESSON_BITS = (
-    "wall ahead",
-    "body left",
-    "body right",
-    "right",
-    "left",
-    "down",
-    "up",
-    "food right",
-)
+@jitable
+def hunger(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    reading[0] = board.is_starving()
+
+
+@jitable_apart
+def walls(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    for side in range(3):
+        cell, between = board.after(side - 1), 0
+        while between < FARTHEST and cell != board.cells():
+            cell, between = board.beside(cell, turned(board.now.heading, side - 1)), between + 1
+        reading[side] = between
+
+
+@jitable
+def touch(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    for side in range(3):
+        cell, empty_sides = board.after(side - 1), 0
+        for way in range(4):
+            empty_sides += board.is_empty(board.beside(cell, way))
+        reading[side] = board.is_empty(cell) & (empty_sides < 3)  # The head takes one side.
+
+
+@jitable_apart
+def room(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    survey(board, rooms)
+    most = 0
+    for side in range(3):
+        most = max(most, rooms.sizes[rooms.of[board.after(side - 1)]])
+    for side in range(3):
+        cell = board.after(side - 1)
+        size = rooms.sizes[rooms.of[cell]]
+        if board.deadly(cell):
+            reading[side] = NONE
+        elif size >= board.now.length or cell == board.tail():  # The tail keeps making way.
+            reading[side] = ENOUGH
+        else:
+            reading[side] = MOST if size == most else LESS
+
+
+@jitable_apart
+def escape(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    survey(board, rooms)
+    for side in range(3):
+        cell = board.after(side - 1)
+        entered = rooms.of[cell]
+        if entered == NO_ROOM:
+            reading[side] = TAIL if cell == board.tail() else CRASH
+        elif borders(board, rooms, entered, board.tail()):
+            reading[side] = OPEN
+        else:
+            reading[side] = BAIT if entered == rooms.of[board.now.food] else TRAP
+
+
+@jitable_apart
+def view(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    now, size = board.now, int(math.sqrt(len(reading)))
+    x, y, dx, dy = board.xs[now.head], board.ys[now.head], DX[now.heading], DY[now.heading]
+    for row in range(size):
+        for column in range(size):
+            ahead, right = size // 2 - row, column - size // 2
+            cell = board.cell_at(x + ahead * dx - right * dy, y + ahead * dy + right * dx)
+            seen = BLOCKED if board.deadly(cell) else FOOD if cell == now.food else FREE
+            reading[row * size + column] = seen
+
+
+@jitable_apart
+def lesson(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    now = board.now
+    x = board.xs[now.head]
+    next_x = x + DX[now.heading]
+    reading[0] = next_x < 0 or next_x % board.width == 0
+    reading[1] = x > 0 and not board.is_empty(now.head - 1)
+    reading[2] = x < board.width - 1 and not board.is_empty(now.head + 1)
+    for bit, direction in enumerate((RIGHT, LEFT, DOWN, UP)):
+        reading[3 + bit] = now.heading == direction
+    reading[7] = board.xs[now.food] > x
+
+
+@jitable
+def _point_to(board: Board, cell: int, reading: np.ndarray) -> None:
+    x, y = board.offset(cell)
+    dx, dy = DX[board.now.heading], DY[board.now.heading]
+    ahead, right = x * dx + y * dy, y * dx - x * dy
+    reading[0], reading[1] = (ahead <= 0) + (ahead < 0), (right >= 0) + (right > 0)
+
+
+def view_of(size: int) -> Sensor:
+    """Its parts go row by row, from far ahead on the left to far behind on the right."""
+    cells = (f"row {row}, column {column}" for row in range(size) for column in range(size))
+    return Sensor(
+        view,
+        f"The {size}x{size} cells around the head, turned with it.",
+        dict.fromkeys(cells, tuple(VIEW_MARKS)),
+    )
+
+
+_DIRECTION = {"along": ("ahead", "level", "behind"), "across": ("left", "level", "right")}
+_LESSON_BITS = "wall ahead, body left, body right, right, left, down, up, food right".split(", ")  # noqa: SIM905
 
 SENSORS = {
     "danger": Sensor(
         danger,
         "Whether a move to the left, ahead or to the right would kill.",
-        dict.fromkeys(("left", "ahead", "right"), NO_YES),
+        dict.fromkeys(SIDES, NO_YES),
     ),
     "food": Sensor(
-        food,
-        "Whether the food is ahead or behind, and to the left or the right.",
-        {"along": ("ahead", "level", "behind"), "across": ("left", "level", "right")},
+        food, "Whether the food is ahead or behind, and to the left or the right.", _DIRECTION
     ),
     "heading": Sensor(
         heading, "Which way the snake is going.", {"to": ("up", "right", "down", "left")}
     ),
+    "food_distance": Sensor(
+        food_distance,
+        "How many moves away the food would be on an empty board.",
+        {"moves": ("1", "2 to 3", "4 to 7", "8 or more")},
+    ),
+    "walls": Sensor(
+        walls,
+        "How many cells lie between the head and the wall, on each side.",
+        dict.fromkeys(SIDES, ("0", "1", "2", "3", "far")),
+    ),
+    "tail": Sensor(
+        tail, "Whether the tail is ahead or behind, and to the left or the right.", _DIRECTION
+    ),
+    "length": Sensor(
+        length,
+        "How much of the board the snake covers.",
+        {"share": ("under 10%", "10 to 25%", "25 to 50%", "50% or more")},
+    ),
+    "room": Sensor(
+        room,
+        "How much room each move leaves: enough for the snake, the most there is, less, or none.",
+        dict.fromkeys(SIDES, ("enough", "most", "less", "none")),
+    ),
+    "escape": Sensor(
+        escape,
+        "Whether the tail stays reachable after each move. Bait is a trap with the food in it.",
+        dict.fromkeys(SIDES, ("open", "tail", "bait", "trap", "crash")),
+    ),
+    "touch": Sensor(
+        touch,
+        "Whether each move ends beside a wall or the body.",
+        dict.fromkeys(SIDES, NO_YES),
+    ),
+    "hunger": Sensor(
+        hunger,
+        "Whether the snake will starve within one body length of moves.",
+        {"is": ("fed", "starving")},
+    ),
+    "view": view_of(VIEW_SIZE),
     "lesson": Sensor(
         lesson,
         "The classroom's 8 bits, blind to the top and bottom walls and to food above or below.",
         dict.fromkeys(_LESSON_BITS, NO_YES),
     ),
 }
-
-
-def _switch(reads: Sequence[Read], first: int = 0) -> Callable[[int, Board, np.ndarray], None]:
-    """One compiled function that runs any sensor by its number, so no choice of them compiles."""
-    if len(reads) == 1:
-        only = reads[0]
-        return jitable(lambda number, board, reading: only(board, reading))
-    half = len(reads) // 2
-    lower, upper = _switch(reads[:half], first), _switch(reads[half:], first + half)
-
-    def either(number: int, board: Board, reading: np.ndarray) -> None:
-        if number < first + half:
-            lower(number, board, reading)
-        else:
-            upper(number, board, reading)
-
-    return jitable(either)
-
-
-read_sensor = _switch([sensor.read for sensor in SENSORS.values()])

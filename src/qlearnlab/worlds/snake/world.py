@@ -3,18 +3,19 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays, fill, require
-from qlearnlab.base.compiler import compiled
 from qlearnlab.base.rng import Rng
-from qlearnlab.errors import InputError, unknown
-from qlearnlab.worlds.coded import CodedStates, Index
+from qlearnlab.errors import InputError
+from qlearnlab.worlds.coded import CodedStates
 from qlearnlab.worlds.snake import rules
-from qlearnlab.worlds.snake.rules import BODY, DOWN, LEFT, RIGHT, UP, WALL, Board
-from qlearnlab.worlds.snake.sensors import NO_YES, SENSORS, read_sensor
+from qlearnlab.worlds.snake.dynamics import Pay, SnakeDynamics, wiring_for
+from qlearnlab.worlds.snake.rooms import new_rooms
+from qlearnlab.worlds.snake.rules import DOWN, LEFT, RIGHT, UP
+from qlearnlab.worlds.snake.sensors import Sensor
 from qlearnlab.worlds.states import States
 from qlearnlab.worlds.table import HEADINGS
 from qlearnlab.worlds.world import Scene, Simulation, World
@@ -24,61 +25,13 @@ DIRECTIONS = {"right": RIGHT, "left": LEFT, "down": DOWN, "up": UP}
 ACTION_SETS = {"turns": tuple(TURNS), "directions": tuple(DIRECTIONS)}
 
 
-class Pay(NamedTuple):
-    food: float
-    death: float
-    step: float  # For a move that neither eats nor dies...
-    closeness: float  # ...plus this, over one more than the Manhattan distance to the food
-
-
-@compiled
-class SnakeDynamics(NamedTuple):
-    board: Board
-    steering: np.ndarray  # [heading, action]: the heading asked for
-    pay: Pay
-    sensors: np.ndarray  # Each sensor's number, and where its parts start in the reading
-    reading: np.ndarray
-    lookup: Index
-    key: np.ndarray
-    learning: bool
-
-    def reset(self) -> int:
-        self.board.start()
-        return self.sense()
-
-    def step(self, state: int, action: int) -> tuple[int, float, int]:
-        now, pay = self.board.now, self.pay
-        ate, ending = self.board.move(self.steering[now.heading, action])
-        if ending == WALL or ending == BODY:  # noqa: SIM109
-            reward = pay.death
-        elif ate:
-            reward = pay.food
-        else:
-            distance = abs(now.food_x - now.x) + abs(now.food_y - now.y)
-            reward = pay.step + pay.closeness / (distance + 1)
-        return self.sense(), reward, ending
-
-    def sense(self) -> int:
-        for index in range(len(self.sensors)):
-            read_sensor(self.sensors[index, 0], self.board, self.reading[self.sensors[index, 1] :])
-        return self.lookup.row(self.reading, self.key, self.learning)
-
-    def score(self, total_reward: float, ending: int) -> float:
-        return self.board.score()
-
-    def allows(self, state: int, action: int) -> bool:
-        return True
-
-    def mask_may_change(self) -> bool:
-        return False
-
-
 class SnakeWorld(World):
+    """A state is a flat tuple, with one value for each part of each sensor."""
+
     mode = "compiled"
     noisy = True
     score_name = "food"
     endings = rules.ENDINGS
-    size: int
 
     def __init__(
         self,
@@ -86,27 +39,29 @@ class SnakeWorld(World):
         width: int,
         height: int,
         wrap: bool,
-        sensors: Sequence[str],
+        sensors: Mapping[str, Sensor],
         actions: Sequence[str],
         rewards: dict[str, float],
     ) -> None:
         self.name, self.width, self.height, self.wrap = name, width, height, wrap
-        self.sensors = {sensor: SENSORS[sensor] for sensor in _known(sensors)}
+        self.sensors, self.pay = sensors, Pay(**rewards)
         self.actions, self.steering = _steering(actions)
-        self.pay = Pay(**rewards)
-        self.parts = [values for each in self.sensors.values() for values in each.parts.values()]
+        self.parts = [values for each in sensors.values() for values in each.parts.values()]
+        self.spans = spans_of({name: len(each.parts) for name, each in sensors.items()})
         self.size = math.prod(map(len, self.parts))
         self.max_steps = 2 * (width * height) ** 2  # Starving ends every game sooner.
         self.options = {
             "width": width,
             "height": height,
             "wrap": wrap,
-            "sensors": list(self.sensors),
+            "sensors": list(sensors),
             "actions": list(self.actions),
             "rewards": rewards,
         }
+        if "view" in sensors:
+            self.options["view_size"] = math.isqrt(len(sensors["view"].parts))
 
-    def new_states(self) -> CodedStates:
+    def new_states(self) -> States:
         return CodedStates(self.parts)
 
     def simulation(self, rng: Rng, states: States, learning: bool) -> "SnakeSimulation":
@@ -114,14 +69,10 @@ class SnakeWorld(World):
         return SnakeSimulation(self, rng, states, learning)
 
     def describe(self, state: Any) -> str:
-        values, phrases = iter(state), []
-        for name, sensor in self.sensors.items():
-            words = [
-                (part if value else "") if meanings == NO_YES else str(value)
-                for (part, meanings), value in zip(sensor.parts.items(), values)
-            ]
-            phrases.append(f"{name}: {', '.join(filter(None, words)) or 'none'}")
-        return "; ".join(phrases)
+        return "; ".join(
+            f"{name}: {self.sensors[name].in_words(state[span])}"
+            for name, span in self.spans.items()
+        )
 
     def state_of(self, observation: Any) -> Any:
         # Gymnasium is shown each part's number, in an array.
@@ -138,15 +89,12 @@ class SnakeSimulation(Simulation):
         self.world, self.states = world, states
         self.board = rules.new_board(world.width, world.height, world.wrap, rng)
         self.reading = np.zeros(len(world.parts), np.uint8)
-        numbers = [list(SENSORS).index(name) for name in world.sensors]
-        starts = itertools.accumulate(
-            (len(each.parts) for each in world.sensors.values()), initial=0
-        )
         self._dynamics = SnakeDynamics(
             board=self.board,
+            rooms=new_rooms(self.board.cells()),
             steering=world.steering,
             pay=world.pay,
-            sensors=np.array(list(zip(numbers, starts)), np.uint32),
+            wiring=wiring_for(world.spans),
             reading=self.reading,
             lookup=states.lookup,
             key=states.new_key(),
@@ -154,8 +102,12 @@ class SnakeSimulation(Simulation):
         )
 
     @property
-    def dynamics(self) -> SnakeDynamics:
+    def dynamics(self) -> Any:
         return self._dynamics._replace(lookup=self.states.lookup)
+
+    def sensed(self) -> Any:
+        """The present state, whether or not the table has a row for it."""
+        return self.states.spell(self.reading)
 
     def scene(self, state: int) -> Scene:
         board = self.board
@@ -167,19 +119,20 @@ class SnakeSimulation(Simulation):
             heading=HEADINGS[board.now["heading"]],
             body=tuple(body),
             food=None if food == head else food,
-            text=self.world.describe(self.states.spell(self.reading)),
+            text=self.world.describe(self.sensed()),
         )
 
     def can_continue(self) -> bool:
-        return 0 < self.board.now["length"] < self.world.width * self.world.height
+        return 0 < self.board.now["length"] < self.board.cells()
 
     def snapshot(self) -> Arrays:
         now = self.board.now
+        position = [now["heading"], *rules.food_of(self.board), now["hunger"]]
         return {
             "rng": self.board.rng.state,
             "reading": self.reading,
             "body": np.array(rules.body_of(self.board), np.int64).reshape(-1, 2),
-            "position": np.array([now["heading"], *rules.food_of(self.board), now["hunger"]]),
+            "position": np.array(position, np.int64),
         }
 
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
@@ -190,13 +143,10 @@ class SnakeSimulation(Simulation):
             rules.lay_out(self.board, saved["body"].tolist(), heading, (food_x, food_y), hunger)
 
 
-def _known(sensors: Sequence[str]) -> Sequence[str]:
-    if not sensors:
-        raise InputError(f"Snake needs at least one sensor. Choose from: {', '.join(SENSORS)}.")
-    for sensor in sensors:
-        if not isinstance(sensor, str) or sensor not in SENSORS:
-            raise unknown("sensor", sensor, SENSORS)
-    return sensors
+def spans_of(lengths: Mapping[str, int]) -> dict[str, slice]:
+    """Where each stands, when they are laid end to end."""
+    edges = itertools.pairwise(itertools.accumulate(lengths.values(), initial=0))
+    return {name: slice(*edge) for name, edge in zip(lengths, edges)}
 
 
 def _steering(actions: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:

@@ -1,0 +1,103 @@
+"""Snake as the loop sees it: a move, its reward, and the state that the sensors then read."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from qlearnlab.base.compiler import compiled
+from qlearnlab.base.hints import rarely
+from qlearnlab.worlds.coded import Index
+from qlearnlab.worlds.snake.rooms import Rooms
+from qlearnlab.worlds.snake.rules import BODY, WALL, Board
+from qlearnlab.worlds.snake.sensors import SENSORS
+
+
+class Pay(NamedTuple):
+    food: float = 0.0
+    rescue: float = 0.0  # On top of that, for food that a starving snake eats
+    death: float = 0.0
+    step: float = 0.0  # For a move that neither eats nor dies...
+    closer: float = 0.0  # ...plus this if it nears the food, and less this if it leaves it...
+    closeness: float = 0.0  # ...plus this, over one more than the distance to the food
+
+
+class Wiring(NamedTuple):
+    """Every sensor is compiled in. This says which are on, so no choice of them compiles."""
+
+    chosen: int  # One bit for each of SENSORS
+    starts: np.ndarray  # Where each one's parts are in the reading
+    stops: np.ndarray
+
+
+def wiring_for(spans: Mapping[str, slice]) -> Wiring:
+    every = [spans.get(name, slice(0, 0)) for name in SENSORS]
+    chosen = sum(1 << number for number, name in enumerate(SENSORS) if name in spans)
+    return Wiring(
+        chosen, *np.array([(span.start, span.stop) for span in every], np.uint32).T.copy()
+    )
+
+
+def _and_then(earlier: Any, numbered: tuple[int, Callable[..., None]]) -> Any:
+    number, read = numbered
+
+    @numba.njit(inline="always")
+    def read_sensors(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
+        earlier(board, rooms, wiring, reading)
+        if wiring.chosen >> number & 1:
+            read(board, rooms, reading[wiring.starts[number] : wiring.stops[number]])
+
+    return read_sensors
+
+
+_read_nothing = numba.njit(inline="always")(lambda board, rooms, wiring, reading: None)
+_reads = enumerate(sensor.read for sensor in SENSORS.values())
+read_sensors = functools.reduce(_and_then, _reads, _read_nothing)
+
+
+@compiled
+class SnakeDynamics(NamedTuple):
+    board: Board
+    rooms: Rooms
+    steering: np.ndarray  # [heading, action]: the heading asked for
+    pay: Pay
+    wiring: Wiring
+    reading: np.ndarray
+    lookup: Index
+    key: np.ndarray
+    learning: bool
+
+    def reset(self) -> int:
+        self.board.start()
+        return self.sense()
+
+    def step(self, state: int, action: int) -> tuple[int, float, int]:
+        board, pay = self.board, self.pay
+        was_starving, shaped = board.is_starving(), (pay.closer != 0) | (pay.closeness != 0)
+        before = board.distance_to_food() if shaped else 0
+        ate, ending = board.move(self.steering[board.now.heading, action])
+        if rarely((ending == WALL) | (ending == BODY)):
+            reward = pay.death
+        elif rarely(ate):
+            reward = pay.food + pay.rescue * was_starving
+        elif shaped:
+            distance = board.distance_to_food()
+            reward = pay.step + pay.closer * (before - distance) + pay.closeness / (distance + 1)
+        else:
+            reward = pay.step
+        return self.sense(), reward, ending
+
+    def sense(self) -> int:
+        read_sensors(self.board, self.rooms, self.wiring, self.reading)
+        return self.lookup.row(self.reading, self.key, self.learning)
+
+    def score(self, total_reward: float, ending: int) -> float:
+        return self.board.score()
+
+    def allows(self, state: int, action: int) -> bool:
+        return True
+
+    def mask_may_change(self) -> bool:
+        return False
