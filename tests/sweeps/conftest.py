@@ -8,6 +8,7 @@ import random
 from corridor_rules import slips
 
 LENGTH = 4
+VISITS = []
 
 
 class Corridor:
@@ -18,6 +19,7 @@ class Corridor:
 
     def reset(self):
         self.place, self.resets = 0, self.resets + 1
+        VISITS.append(1)
         if self.fragile and self.resets == 1 and random.random() < 0.5:
             print("about to fail")
             raise RuntimeError("the floor gave way")
@@ -27,7 +29,7 @@ class Corridor:
         forward = (action == "right") != slips()
         self.place = max(0, self.place + (1 if forward else -1))
         done = self.place == LENGTH
-        return self.place, self.prize * done - 0.01 - self.resets / 1e6, done
+        return self.place, self.prize * done - 0.01 - (self.resets + len(VISITS)) / 1e6, done
 """
 
 

@@ -27,7 +27,7 @@ def cluster(tmp_path):
             command = [sys.executable, "-m", "dask", *words, *LOCAL]
             environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(home)}
             process = stack.enter_context(subprocess.Popen(command, cwd=home, env=environment))
-            stack.callback(process.kill)
+            stack.callback(process.terminate)
             return process
 
         scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(file))

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import threading
 
 import numpy as np
@@ -65,9 +66,11 @@ def test_a_users_class_or_object_gives_the_same_in_processes(own_world):
     ]
     assert all(each.outcomes == sweeps[0].outcomes for each in sweeps)
     assert len({row["training_reward"] for row in sweeps[0].rows}) > 2
+    assert corridor.reset.__globals__ is vars(sys.modules["your_corridor"])
+    assert sys.modules["your_corridor"].VISITS == []
 
 
-def test_a_world_that_cannot_be_copied_is_swept_by_its_class():
+def test_a_world_that_cannot_be_copied_is_swept_by_its_class_or_by_one_worker():
     class Locked:
         actions = (0, 1)
 
@@ -81,8 +84,9 @@ def test_a_world_that_cannot_be_copied_is_swept_by_its_class():
             return 0, action, True
 
     with pytest.raises(ql.InputError, match="Give its class"):
-        ql.sweep(Locked(), episodes=5, seeds=2)
-    assert ql.sweep(Locked, episodes=200, seeds=2, workers=1).summary()[0].mean == 1
+        ql.sweep(Locked(), episodes=5, seeds=2, workers=2)
+    for source, workers in ((Locked, 2), (Locked(), 1)):
+        assert ql.sweep(source, episodes=200, seeds=2, workers=workers).summary()[0].mean == 1
 
 
 def test_failed_runs_are_reported_and_the_others_count(own_world):

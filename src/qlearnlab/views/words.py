@@ -3,19 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-
-def number(value: float) -> str:
-    """Three significant figures, but whole thousands in full."""
-    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"
+from qlearnlab.base.numerals import counted as counted
+from qlearnlab.base.numerals import number as number
 
 
 def endings(counts: Mapping[str, int]) -> str:
     total = sum(counts.values())
     return ", ".join(f"{name} {number(100 * count / total)}%" for name, count in counts.items())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def results(agents: Mapping[str, Any], score_name: str) -> tuple[list[str], list[list[str]]]:

@@ -1,10 +1,9 @@
 """Dealing runs out to workers, in batches sized by how long the last ones took."""
 
 import contextlib
-import functools
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from qlearnlab.analysis.sweeps import workers
@@ -13,6 +12,8 @@ from qlearnlab.analysis.sweeps.parcel import pack
 from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.trial import Outcome
 from qlearnlab.analysis.sweeps.workers import BATCH_SECONDS, Batch, Reports
+from qlearnlab.errors import InputError
+from qlearnlab.worlds.world import World
 
 # Setting a run up holds the GIL. At this many runs a second, threads mostly wait for one another,
 # and processes are worth starting if the rest would take this long.
@@ -26,10 +27,8 @@ class Crew:
         self.setups, self.count, self.client, self.stop = setups, count, client, stop
         self.compiled = all(each.world.portable and each.world.mode != "python" for each in setups)
         self.threads = self.compiled
-        self.size, self.packed = 1, functools.cache(lambda make_world: pack(make_world).data)
-        self.travels = client is not None or (count > 1 and not self.threads)
-        for setup in setups:
-            self._sent(setup)  # What cannot be packed is refused now.
+        self.size = 1
+        self.sent = {world: self._sent(s) for world, s in {s.world: s for s in setups}.items()}
 
     def run(self, wanted: dict[int, list[int]]) -> Generator[list[Outcome], None, None]:
         """Some of the wanted seeds of each configuration, and usually all."""
@@ -62,8 +61,13 @@ class Crew:
             common = setup.settings, setup.evaluation_episodes
             while seeds:
                 size = self.size
-                yield Batch(place, self._sent(setup), *common, seeds[:size])
+                yield Batch(place, self.sent[setup.world], *common, seeds[:size])
                 seeds = seeds[size:]
 
-    def _sent(self, setup: Setup) -> Any:
-        return self.packed(setup.make_world) if self.travels else setup.make_world
+    def _sent(self, setup: Setup) -> Callable[[], World] | bytes:
+        try:
+            return setup.make_world if setup.world.portable else pack(setup.make_world)
+        except InputError:
+            if self.client is not None or self.count > 1:
+                raise
+            return setup.make_world

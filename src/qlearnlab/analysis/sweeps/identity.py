@@ -1,5 +1,6 @@
 """Whether two sweeps are the same one, so that their runs may be mixed."""
 
+import contextlib
 import dis
 import functools
 import hashlib
@@ -18,6 +19,7 @@ from gymnasium.envs.registration import EnvSpec
 from qlearnlab.analysis.sweeps.design import Design, label
 from qlearnlab.analysis.sweeps.parcel import own_modules, pack
 from qlearnlab.analysis.sweeps.plan import Setup, as_data
+from qlearnlab.errors import InputError
 from qlearnlab.worlds.absent import outline
 from qlearnlab.worlds.table import Transitions
 
@@ -55,8 +57,10 @@ def _rules(design: Design) -> dict[str, Any]:
 def _digest(setup: Setup) -> str:
     facts = [outline(setup.world)]
     if not setup.world.portable:
-        own = {"__main__", *own_modules()}
-        facts += [_facts(each, own) for each in pack(setup.make_world).contents]
+        own, contents = {"__main__", *own_modules()}, list[Any]()
+        with contextlib.suppress(InputError):  # What was reached before that must do.
+            pack(setup.make_world, contents)
+        facts += [_facts(each, own) for each in contents]
     texts = {re.sub(r" at 0x\w+", "", json.dumps(as_data(fact))) for fact in facts}
     return hashlib.blake2b("".join(sorted(texts)).encode(), digest_size=8).hexdigest()
 

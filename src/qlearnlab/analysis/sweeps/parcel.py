@@ -1,4 +1,7 @@
-"""Packing for another process or computer, with the user's own code inside."""
+"""Packing the user's world with its code inside, so that any computer can unpack a copy.
+
+A copy has global variables of its own, so no run can leave anything behind for the next.
+"""
 
 import io
 import pickle
@@ -8,7 +11,7 @@ import sysconfig
 import threading
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
 
@@ -19,39 +22,40 @@ _EVERYWHERE = ("qlearnlab", "gymnasium", "numpy", "numba", "__main__", "__mp_mai
 _packing = threading.Lock()
 
 
-class Parcel(NamedTuple):
-    data: bytes
-    contents: list[Any]  # Every object inside, but for plain numbers, text and containers
-
-
-def pack(thing: Any) -> Parcel:
-    contents, file = [], io.BytesIO()
-
-    class Packer(cloudpickle.Pickler):
-        def reducer_override(self, each: Any) -> Any:
-            contents.append(each)
-            return super().reducer_override(each)
-
+def pack(thing: Any, contents: list[Any] | None = None) -> bytes:
+    """`contents` gains every object inside, but for plain numbers, text and containers."""
+    file = io.BytesIO()
     with _packing:
         already = cloudpickle.list_registry_pickle_by_value()
         own = [module for name, module in own_modules().items() if name not in already]
         for module in own:
             cloudpickle.register_pickle_by_value(module)
         try:
-            Packer(file).dump(thing)
+            _Packer(file, [] if contents is None else contents).dump(thing)
         except (TypeError, ValueError, pickle.PicklingError) as error:
-            raise uncopyable(error) from error
+            raise InputError(
+                f"This world cannot be copied to other processes ({error}). Give its class, and "
+                "let that make such things in __init__; or use one worker."
+            ) from error
         finally:
             for module in own:
                 cloudpickle.unregister_pickle_by_value(module)
-    return Parcel(file.getvalue(), contents)
+    return file.getvalue()
 
 
-def uncopyable(error: Exception) -> InputError:
-    return InputError(
-        f"Each run needs its own copy of the world, and this one cannot be copied ({error}). "
-        "Give its class, and let that make such things in __init__."
-    )
+class _Packer(cloudpickle.Pickler):
+    def __init__(self, file: io.BytesIO, contents: list[Any]) -> None:
+        super().__init__(file)
+        self.contents = contents
+
+    def reducer_override(self, thing: Any) -> Any:
+        self.contents.append(thing)
+        recipe = super().reducer_override(thing)
+        if isinstance(thing, type) and recipe is not NotImplemented and len(recipe) > 2:
+            # With its tracking id, unpacking would overwrite the user's class, not make a new one.
+            make, (*definition, _tracking_id, extra), *rest = recipe
+            return make, (*definition, None, extra), *rest
+        return recipe
 
 
 def own_modules() -> dict[str, ModuleType]:

@@ -1,6 +1,5 @@
 """From what was asked for to the runs to do. Everything is checked here, before any of them."""
 
-import copy
 import functools
 import inspect
 import itertools
@@ -23,7 +22,6 @@ from qlearnlab.analysis.sweeps.design import (
     Design,
     label,
 )
-from qlearnlab.analysis.sweeps.parcel import uncopyable
 from qlearnlab.base.declared import Whole, checked, declarations
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.learning.settings import NEEDS, SEED, TABLE_ONLY, Settings, check_given
@@ -182,15 +180,9 @@ def _set_up(
 
 
 def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:
-    """The user's environment may remember its last run, and no result may depend on that."""
-    if world.portable:
-        return lambda: world
     if inspect.isclass(source) or inspect.isfunction(source):
         return functools.partial(sources.world, source, **options)
-    try:
-        return functools.partial(copy.deepcopy, copy.deepcopy(world))
-    except TypeError as error:
-        raise uncopyable(error) from error
+    return lambda: world
 
 
 def _name_of(source: Any, world: World) -> str:

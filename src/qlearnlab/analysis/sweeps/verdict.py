@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from qlearnlab.analysis.statistics import Estimate
+from qlearnlab.base.numerals import counted, number
 
 MOST_NAMED = 2
 
@@ -27,14 +28,14 @@ def verdict(
 ) -> str:
     finding = _finding(winner, comparisons, title) if winner else f"No run has measured {title}"
     caveats = {"failed": failed, "not yet run": unfinished}
-    notes = [f"{count:,} run{'s' * (count > 1)} {what}" for what, count in caveats.items() if count]
+    notes = [f"{counted(count, 'run')} {what}" for what, count in caveats.items() if count]
     return "; ".join([finding, *notes]) + "."
 
 
 def in_figures(estimate: Estimate) -> str:
     if estimate.low is None or estimate.high is None:
-        return f"{estimate.mean:,.4g} (one seed)"
-    return f"{_figure(estimate.mean)} ({_figure(estimate.low)} to {_figure(estimate.high)})"
+        return f"{number(estimate.mean)} (one seed)"
+    return f"{number(estimate.mean)} ({number(estimate.low)} to {number(estimate.high)})"
 
 
 def _finding(winner: Winner, comparisons: list[Comparison], title: str) -> str:
@@ -52,7 +53,3 @@ def _finding(winner: Winner, comparisons: list[Comparison], title: str) -> str:
 
 def _named(labels: list[str], joint: str) -> str:
     return f" {joint} ".join(labels) if len(labels) <= MOST_NAMED else f"{len(labels):,} others"
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"

@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     """Some seeds of one configuration: enough to be worth sending."""
 
     configuration: int
-    make_world: Callable[[], World] | bytes  # Packed, if it must travel
+    make_world: Callable[[], World] | bytes  # Packed, if it holds the user's code
     settings: Settings
     evaluation_episodes: int
     seeds: list[int]
@@ -46,8 +46,10 @@ def work(batch: Batch, stopped: Callable[[], bool] = bool) -> Report:
         if stopped():
             raise Stopped
 
+    def make() -> World:
+        return pickle.loads(make_world)() if isinstance(make_world, bytes) else make_world()
+
     configuration, make_world, settings, games, seeds = batch
-    make = pickle.loads(make_world) if isinstance(make_world, bytes) else make_world
     began, outcomes = time.perf_counter(), []
     with contextlib.suppress(Stopped):
         for seed in seeds:
