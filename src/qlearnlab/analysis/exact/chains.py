@@ -64,5 +64,6 @@ def _sparse(weights: np.ndarray, places: Places, rewards: np.ndarray) -> np.ndar
 
     equations = sparse.eye_array(len(rewards), format="csc")
     equations -= sparse.csc_array((weights, places), shape=equations.shape)
-    # The diagonal dominates, so pivots need no search. Narrow panels save memory.
-    return splu(equations, diag_pivot_thresh=0, relax=1, panel_size=2).solve(rewards)
+    # The diagonal dominates, so pivots need no search. This order and narrow panels save memory.
+    factors = splu(equations, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=2)
+    return factors.solve(rewards)

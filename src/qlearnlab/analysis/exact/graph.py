@@ -36,7 +36,8 @@ def forward_graph(chance: np.ndarray, next_state: np.ndarray) -> Graph:
 
 def reversed_graph(chance: np.ndarray, next_state: np.ndarray) -> Graph:
     states = len(chance)
-    room = np.bincount(next_state.ravel(), minlength=states)
+    room = np.zeros(states, np.int64)
+    np.add.at(room, next_state.ravel(), 1)  # np.bincount would copy it into a wider type.
     first = room.cumsum() - room
     graph = Graph(first, first.copy(), np.empty(next_state.size, np.uint32))
     _reverse(chance.reshape(states, -1), next_state.reshape(states, -1), *graph)

@@ -10,10 +10,13 @@ STEP_OVERHEAD = 5000  # NumPy takes as long to start on a step as to weigh this 
 
 def best_within(model: Model, start: np.ndarray, steps: int, effort: float) -> float | None:
     """Work backwards from the last step. None if that means weighing over `effort` outcomes."""
-    rows = np.flatnonzero(model.forwards.reach(start > 0))
-    model, start = model.renumbered(rows), start[rows]
     if (best := _unhurried(model, start, steps)) is not None:
         return best
+    distance = model.forwards.distances(start > 0)
+    rows = np.flatnonzero(distance < np.inf)
+    if min(steps, distance[rows].max()) * len(rows) * model.chance[0].size > effort:
+        return None
+    model, start = model.renumbered(rows), start[rows]
     values = np.zeros(len(model))
     for steps_left in reversed(range(steps)):
         effort -= model.chance.size + STEP_OVERHEAD

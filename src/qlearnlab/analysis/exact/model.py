@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from qlearnlab.analysis.exact.graph import Graph, forward_graph, reversed_graph
+from qlearnlab.base.compiler import kernel
 from qlearnlab.worlds.table import Transitions
 from qlearnlab.worlds.world import GOES_ON
 
@@ -30,7 +31,7 @@ class Model:
             ),
             ends=np.einsum("sao,sao->sa", table.probability > 0, ~goes_on, order="C"),
             chance=np.multiply(table.probability, goes_on, dtype=float, order="C"),
-            next_state=np.require(table.next_state, np.uint32, ["C", "W"]),
+            next_state=np.require(table.next_state, np.int32, ["C", "W"]).view(np.uint32),
         )
         if table.allowed is not None:
             model.forbid(~table.allowed)
@@ -81,30 +82,46 @@ class Model:
         parts = (part.reshape(-1, *part.shape[2:]) for part in self.parts)
         return Model(*(part.take(taken[:, None], axis=0) for part in parts))
 
-    def expected(self, values: np.ndarray) -> np.ndarray:
-        """For each state and action, the mean of the next state's value. An ending counts 0."""
-        total = np.zeros(self.reward.shape)
-        for outcome in range(self.chance.shape[2]):
-            chance, share = self.chance[..., outcome], values[self.next_state[..., outcome]]
-            share[chance == 0] = 0  # Or 0 × infinity would make NaN.
-            share *= chance
-            total += share
-        return total
-
     def action_values(self, values: np.ndarray, gamma: float) -> np.ndarray:
-        q = self.expected(gamma * values)
-        q += self.reward
+        """Q, given the values of the next states."""
+        q = self.reward.copy()
+        _add_future(self.chance, self.next_state, gamma * values, q)
         return q
 
     def heading_for(self, targets: np.ndarray) -> np.ndarray:
         """A policy that makes for these states, from wherever they can be reached."""
-        distance = self.backwards.distances(targets)
-        nearer = np.zeros(self.reward.shape, bool)
-        for outcome in range(self.chance.shape[2]):
-            possible = self.chance[..., outcome] > 0
-            nearer |= possible & (distance[self.next_state[..., outcome]] < distance[:, None])
-        # Of the actions that may come nearer, the one that comes nearest on average
-        gain = self.expected(len(self) - np.minimum(distance, len(self) - 1))
-        gain[~nearer] = -1
-        gain[self.reward == -np.inf] = -2
-        return gain.argmax(axis=1)
+        policy, distance = self.reward.argmax(axis=1), self.backwards.distances(targets)
+        _head(self.chance, self.next_state, np.minimum(distance, len(self)), policy)
+        return policy
+
+
+@kernel
+def _add_future(
+    chance: np.ndarray, next_state: np.ndarray, values: np.ndarray, q: np.ndarray
+) -> None:
+    states, actions, outcomes = chance.shape
+    for state in range(states):
+        for action in range(actions):
+            future = 0.0
+            for each in range(outcomes):
+                if chance[state, action, each]:  # Or 0 × infinity would make NaN.
+                    future += chance[state, action, each] * values[next_state[state, action, each]]
+            q[state, action] += future
+
+
+@kernel
+def _head(
+    chance: np.ndarray, next_state: np.ndarray, distance: np.ndarray, policy: np.ndarray
+) -> None:
+    """Of the actions that may lead nearer, take the one that gains most on average."""
+    states, actions, outcomes = chance.shape
+    for state in range(states):
+        most = -np.inf
+        for action in range(actions):
+            gain, may_gain = 0.0, False
+            for each in range(outcomes):
+                nearer = distance[state] - distance[next_state[state, action, each]]
+                gain += chance[state, action, each] * nearer
+                may_gain |= chance[state, action, each] * nearer > 0
+            if may_gain and gain > most:
+                most, policy[state] = gain, action

@@ -8,6 +8,7 @@ import numpy as np
 
 from qlearnlab.analysis.exact.bellman import Ascent
 from qlearnlab.analysis.exact.chains import TooSlowError, chain_values
+from qlearnlab.analysis.exact.graph import reversed_graph
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.undiscounted import stopping_policy, with_way_out
 
@@ -28,8 +29,7 @@ def optimum(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
         return solve(model)
     # Updates do most good in order of distance from the best reward, and run fastest in the order
     # of memory. Renumbering the states makes the two the same.
-    best = model.reward.max(axis=1)
-    order = np.argsort(model.backwards.distances(best == best.max()), kind="stable")
+    order = _outwards(model)
     new_number, model = np.argsort(order), model.renumbered(order)
     try:
         values, policy = solve(model)
@@ -37,6 +37,11 @@ def optimum(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
         loop.state = int(order[loop.state])
         raise
     return values[new_number], policy[new_number]
+
+
+def _outwards(model: Model) -> np.ndarray:
+    best, backwards = model.reward.max(axis=1), reversed_graph(model.chance, model.next_state)
+    return np.argsort(backwards.distances(best == best.max()), kind="stable")
 
 
 def _discounted(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
