@@ -117,7 +117,7 @@ def test_an_array_may_have_an_axis_for_each_part_of_a_state():
 @pytest.mark.parametrize("seed", range(30))
 def test_a_spreadsheet_may_save_it_again(seed):
     rng = random.Random(seed)
-    run = filled(rng.choice(["snake", "FrozenLake-v1", "robot"]))
+    run = filled(rng.choice(["snake-repaired", "FrozenLake-v1", "robot"]))
     header, *rows = csv.reader(io.StringIO(export_bytes(run, "csv").decode()))
     separator, mark, count = rng.choice(",;\t"), rng.choice(".,"), len(run.q.actions)
     for row in rows:
