@@ -130,10 +130,9 @@ class Panel:
 
     def _pieces(self, pen: ImageDraw.ImageDraw, scene: Scene, agent: tuple[int, int]) -> None:
         for one, other in zip((agent, *scene.body), scene.body):
-            boxes = np.array([self._box(one, 0.34), self._box(other, 0.34)])
-            if abs(one[0] - other[0]) + abs(one[1] - other[1]) > 1:  # It wraps round an edge.
-                boxes = boxes[1:]
-            pen.rectangle([*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0)], INDEX["body"])
+            wraps = abs(one[0] - other[0]) + abs(one[1] - other[1]) > 1
+            first, last = (other, other) if wraps else sorted((one, other))
+            pen.rectangle(self._box(first, 0.34)[:2] + self._box(last, 0.34)[2:], INDEX["body"])
         if scene.food:
             pen.ellipse(self._box(scene.food, 0.38, least=3), INDEX["food"])
         if not scene.body and scene.tiles[agent[0]][agent[1]] == ".":
