@@ -182,3 +182,27 @@ def test_a_suggestion_can_be_tried(student):
     student.do("try_suggestion")
     student.train()
     assert student.see("findings")["review"]["score"] > 10
+
+
+def test_marks_show_what_the_snake_senses(student):
+    sensors = list(student.desk.workshop.sensors)
+    student.do("start", setup={"world": "snake", "sensors": sensors, "width": 6, "height": 5})
+    for _ in range(2):  # From the middle to the top edge
+        moment = student.do("step", {"update": {}}, direction="north")["update"]["after"]
+    assert [each["name"] for each in moment["senses"]] == sensors
+    assert [each["place"] for each in moment["marks"] if each["kind"] == "danger"] == [[-1, 3]]
+
+
+def test_a_plugins_sensors_are_listed_and_its_errors_reach_the_teacher(open_lab, join, tmp_path, faults):
+    (plugin := tmp_path / "mine.py").write_text(
+        'def high_up(game):\n    """Is it in the top half?"""\n    return game.snake.body[0][1] < 7\n'
+        "def broken(game):\n    return 1 / 0\n"
+    )
+    visitor = join(open_lab(plugin=str(plugin)))
+    assert visitor.forms["sensors"]["high_up"] == {"help": "Is it in the top half?", "size": None}
+    visitor.do("design", setup={"world": "snake", "sensors": ["high_up", "danger"], "episodes": 20})
+    board = visitor.until(lambda reply: reply["scoreboard"]["designs"], EVERYTHING)["scoreboard"]
+    assert board["designs"][0]["label"] == "high_up + danger"
+    assert visitor.request("/upload/run", visitor.request("/download/run").content).is_success
+    assert "ZeroDivision" in visitor.ask("start", setup=SNAKE | {"sensors": ["broken"]})["error"]
+    assert faults.pop().exc_info[0] is ZeroDivisionError

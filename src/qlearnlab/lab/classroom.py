@@ -23,7 +23,8 @@ class Classroom:
         # because a turn of diagnosis may be long, and training should not stall behind it.
         cores = os.cpu_count() or 1
         self.training, self.jobs = asyncio.Semaphore(cores), asyncio.Semaphore(cores)
-        self.threads = ThreadPoolExecutor(self.limits.visitors + 2 * cores)
+        self.downloads = asyncio.Lock()  # Matplotlib's style is shared, so one report at a time
+        self.threads = ThreadPoolExecutor(self.limits.visitors + 2 * cores + 1)
 
     def seat_for(self, key: str) -> "Seat":
         """The seat with this key, or else a new one."""

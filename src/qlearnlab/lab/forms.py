@@ -30,13 +30,7 @@ def forms(workshop: Workshop) -> dict[str, Any]:
             for name, entry in WORLDS.items()
         },
         "fields": {name: _field(name, each, ceilings) for name, each in fields.items()},
-        "sensors": {
-            name: {
-                "help": sensor.help,
-                "size": countable(math.prod(map(len, sensor.parts.values()))),
-            }
-            for name, sensor in workshop.sensors.items()
-        },
+        "sensors": {name: _sensor(each) for name, each in workshop.sensors.items()},
         "suggestions": SUGGESTIONS,
         "map_suffixes": SUFFIXES,
         "drafts": DRAFTS,
@@ -55,3 +49,8 @@ def _field(name: str, declared: Declared, ceilings: dict[str, int]) -> dict[str,
     if isinstance(kind, Choice):
         return field | {"choices": list(kind.names)}
     return field
+
+
+def _sensor(sensor: Any) -> dict[str, Any]:
+    size = math.prod(map(len, sensor.parts.values())) if sensor.parts else None
+    return {"help": sensor.help, "size": countable(size)}

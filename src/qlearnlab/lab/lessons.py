@@ -12,8 +12,7 @@ from qlearnlab.lab.tasks import NotYet, Task
 def go_to(desk: Desk, name: str | None, place: int) -> None:
     if name is not None:
         task = LESSONS[name].tasks[Whole(0, len(LESSONS[name].tasks) - 1).check("place", place)]
-        carries_on = task.carries_on and desk.lesson == (name, place - 1)
-        if not (carries_on and desk.trial.run.world.name == task.setup["world"]):
+        if not (task.carries_on and _task_at_hand(desk) and desk.lesson == (name, place - 1)):
             desk.start(task.setup)
         if task.head_start:
             desk.trial.run.advance_to(task.head_start)
@@ -67,4 +66,10 @@ def mark(desk: Desk, given: Any) -> str | None:
 
 
 def _task_at_hand(desk: Desk) -> Task | None:
-    return LESSONS[desk.lesson[0]].tasks[desk.lesson[1]] if desk.lesson else None
+    """Starting another world, in another view, leaves the lesson."""
+    if desk.lesson:
+        task = LESSONS[desk.lesson[0]].tasks[desk.lesson[1]]
+        if desk.trial.run.world.name == task.setup["world"]:
+            return task
+    desk.lesson = None
+    return None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
@@ -44,7 +44,7 @@ def make_app(
             Mount("/static", StaticFiles(directory=STATIC)),
         ],
         middleware=[Middleware(Guard, token, hosts)],
-        exception_handlers={InputError: refuse},
+        exception_handlers={InputError: refuse, ClientDisconnect: lambda *_: Response(None, 400)},
         lifespan=lifespan,
     )
     app.state.room = Classroom(workshop)
@@ -110,7 +110,7 @@ async def download(request: Request) -> Response:
     seat = _seat_of(request)
     async with seat.one_file():
         name, write = await seat.use(files.prepare, request.path_params["kind"])
-        async with seat.room.jobs:
+        async with seat.room.downloads:
             content = await seat.room.in_thread(write)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(content, media_type="application/octet-stream", headers=headers)

@@ -16,7 +16,8 @@ from qlearnlab.runs.run import Run
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
-from qlearnlab.worlds.snake.sensors import SENSORS
+from qlearnlab.worlds.snake.choosing import OwnSensor, functions_in, sensors_in
+from qlearnlab.worlds.snake.sensors import SENSORS, Sensor
 from qlearnlab.worlds.world import World
 
 Setup = dict[str, Any]
@@ -31,7 +32,11 @@ class Workshop:
     """Makes every world and run in the lab, so that nothing gets round its checks."""
 
     def __init__(self, limits: Limits, plugin: str | None = None) -> None:
-        self.limits, self.sensors = limits, SENSORS
+        self.limits, self.functions = limits, functions_in(plugin)  # Its file runs once, here.
+        own = sensors_in(self.functions)
+        for name in own.keys() & SENSORS.keys():
+            raise InputError(f"{name!r} is both built in and in your plugin. Rename yours.")
+        self.sensors: dict[str, Sensor | OwnSensor] = {**own, **SENSORS}
 
     def run(self, setup: Setup) -> Run:
         options, given = split(setup)
@@ -48,7 +53,15 @@ class Workshop:
             self.check_map(options["map"])
         if isinstance(rewards := options.get("rewards"), dict):
             at_most(LARGEST_REWARD, "a reward's size", max(map(abs, [0, *rewards.values()])))
+        elif isinstance(rewards, str):
+            options["rewards"] = self.functions.get(rewards, rewards)
+        if "sensors" in options:
+            options["sensors"] = [self._sensor(each) for each in options["sensors"]]
         return sources.rebuild(name, options)
+
+    def _sensor(self, name: Any) -> Any:
+        sensor = self.sensors[Choice(self.sensors).check("sensor", name)]
+        return sensor.function if isinstance(sensor, OwnSensor) else name
 
     def check_map(self, rows: Any) -> None:
         if not isinstance(rows, list | tuple) or not all(isinstance(row, str) for row in rows):
@@ -78,8 +91,9 @@ def adjusted(setup: Setup, changes: Setup) -> Setup:
     """The set-up with these changes, less the settings that they contradict. None drops one."""
     kept = {name: value for name, value in setup.items() if name not in changes}
     (old_options, old), (new_options, new) = split(kept), split(changes)
-    if new.get("algorithm") == "dqn":
-        old = {name: value for name, value in old.items() if name not in TABLE_ONLY}
+    if "algorithm" in new and (new["algorithm"] == "dqn") != (setup.get("algorithm") == "dqn"):
+        # What suits a table, alpha above all, does not suit a network.
+        old = {name: value for name, value in old.items() if name in ("seed", "gamma")}
     fitting = overlay(old, new).as_dict()
     settings = {name: value for name, value in (old | new).items() if name in fitting}
     both = {"world": setup["world"], **old_options, **new_options, **settings}

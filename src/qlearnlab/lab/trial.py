@@ -44,6 +44,7 @@ class Trial:
         self.baseline: float | None = None  # A random agent's mean score
         self.solution: Solution | None = None  # While the exact values are on show
         self.outline, self.is_design = outline(self.run.world), False
+        self._brought_seconds = self.run.seconds
         self._owed, self._trained_at, self._shown_at = 0.0, 0.0, 0.0
 
     @property
@@ -142,7 +143,7 @@ class Trial:
 
     def _check_work(self) -> None:
         most, minutes = self._most_episodes, self.limits.work_minutes
-        if self.run.episodes >= most or self.run.seconds > 60 * minutes:
+        if self.run.episodes >= most or self.run.seconds - self._brought_seconds > 60 * minutes:
             raise InputError(
                 f"In this lab, a run may take {most:,} episodes and {minutes:g} minutes of "
                 "computing. Download it to carry on with `qlearnlab train --resume`."

@@ -15,12 +15,23 @@ export const inputOf = (event) => /** @type {HTMLInputElement} */ (event.current
  */
 export function Select({ label, value, choices, onChange, title }) {
   const select = useRef(/** @type {HTMLSelectElement | null} */ (null));
+  const pointed = useRef(false);
+  /** @param {Event} event */
+  const choose = (event) => {
+    // After a click, the arrow keys should steer the agent, and not run through this list.
+    if (pointed.current) select.current?.blur();
+    onChange(inputOf(event).value);
+  };
+  /** @param {Event} event */
+  const touch = (event) => {
+    pointed.current = event.type === "pointerdown";
+  };
   useLayoutEffect(() => {
     if (select.current) select.current.value = value;
   }, [value, lab.toast.count]);
   return html`<label class="field" title=${title}>
     <span>${label}</span>
-    <select ref=${select} onChange=${(/** @type {Event} */ event) => onChange(inputOf(event).value)}>
+    <select ref=${select} onChange=${choose} onPointerDown=${touch} onKeyDown=${touch}>
       ${choices.map((choice) => html`<option key=${choice}>${choice}</option>`)}
     </select>
   </label>`;

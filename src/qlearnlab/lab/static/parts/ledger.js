@@ -57,7 +57,9 @@ function Line({ name, rule, result, children }) {
 
 function Guess() {
   const input = useRef(/** @type {HTMLInputElement | null} */ (null));
-  useEffect(() => input.current?.focus({ preventScroll: true }), []);
+  useEffect(() => {
+    if (!lab.run.running) input.current?.focus({ preventScroll: true });
+  }, []);
   /** @param {Event} event */
   const check = (event) => {
     event.preventDefault();

@@ -28,7 +28,7 @@ export function Story({ predicting, children }) {
         after
           ? html`<${Sensed} moment=${update.terminated ? { ...after, values: null } : after}
               label="The next state" marked=${leading && bestOf(after)} kind="future" />`
-          : html`<${Empty}>It has not moved yet.<//>`
+          : html`<${Empty}>Take a step to see what it does.<//>`
       }
     <//>
     <${Card} kind="learns" title=${html`<i class="numeral">3</i>It learns`} aside=${children}>
