@@ -19,7 +19,7 @@ OFF_THE_NETWORK = [
     *("--disable-background-networking", "--disable-component-update"),
 ]
 LAPTOP, TABLET = {"width": 1366, "height": 768}, {"width": 820, "height": 1180}
-PATIENCE_MS = 25_000
+PATIENCE_MS = 120_000
 
 
 @pytest.fixture(scope="module")

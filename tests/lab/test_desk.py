@@ -137,7 +137,7 @@ def test_the_last_run_can_be_brought_back(student):
         ({"world": "this:Zen-v0"}, "Unknown world"),
         ({"world": __file__}, "Unknown world"),
         ({"world": "walker", "map": __file__}, "may not name a file"),
-        ({"world": "snake", "plugin": __file__}, "plugin"),
+        ({"world": "snake", "plugin": __file__}, "may not name a file"),
         ({"world": "snake", "width": 51}, "at most 50"),
         ({"world": "walker", "map": ["S"] + ["G"] * 50}, "at most 50"),
         ({"world": "maze", "algorithm": "dyna-q", "planning_steps": 201}, "at most 200"),
@@ -193,9 +193,12 @@ def test_marks_show_what_the_snake_senses(student):
     assert [each["place"] for each in moment["marks"] if each["kind"] == "danger"] == [[-1, 3]]
 
 
-def test_a_plugins_sensors_are_listed_and_its_errors_reach_the_teacher(open_lab, join, tmp_path, faults):
+def test_a_plugins_sensors_are_listed_and_its_errors_reach_the_teacher(
+    open_lab, join, tmp_path, faults
+):
     (plugin := tmp_path / "mine.py").write_text(
-        'def high_up(game):\n    """Is it in the top half?"""\n    return game.snake.body[0][1] < 7\n'
+        'def high_up(game):\n    """Is it in the top half?"""\n'
+        "    return game.snake.body[0][1] < 7\n"
         "def broken(game):\n    return 1 / 0\n"
     )
     visitor = join(open_lab(plugin=str(plugin)))

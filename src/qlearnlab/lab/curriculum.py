@@ -14,6 +14,7 @@ from qlearnlab.lab.tasks import (
 
 ROBOT, SNAKE = {"world": "robot-lesson"}, {"world": "snake-repaired"}
 FARMER = ROBOT | {"gamma": 0.99, "alpha": 1.0, "initial_q": 150.0, "episodes": 500}
+TWO_FLAGS = {"world": "near-far", "gamma": 0.5, "alpha": 1.0, "epsilon": 1.0, "episodes": 200}
 WIDE_EYED = {"world": "snake", "sensors": ["view", "food"], "steps": 200_000}
 WATCHING = "train / arena / curve findings"
 EPSILONS = {"name": "epsilon", "values": "0, 0.1, 0.9", "seeds": 20}
@@ -32,7 +33,7 @@ TRIAL_AND_ERROR = Lesson(
             ask="Steer it to the flag, with the arrow keys or the buttons.",
             moral="Easy, when you can see the map. The robot cannot: it gets only the points.",
             setup=ROBOT,
-            panels="values / steer",
+            panels="board / steer",
             done=lambda desk: desk.trial.run.history.scores.any(),
         ),
         Task(
@@ -176,7 +177,7 @@ ALPHA_AND_GAMMA = Lesson(
             ask="Train it with gamma at 0.5. What is the start worth?",
             hint="Keep gamma at 0.5, and read the number on the dashed square.",
             moral="Half of 1. From there, the far flag is worth less than 0.1: not worth the walk.",
-            setup={"world": "near-far", "gamma": 0.5},
+            setup=TWO_FLAGS,
             panels="train / values",
             answer=lambda desk: start_value(trained(desk)),
             slack=0.02,
@@ -186,7 +187,7 @@ ALPHA_AND_GAMMA = Lesson(
             text=("Watch the arrows turn round, one by one, as you raise gamma and train again.",),
             ask="Find a gamma at which it goes for the far flag.",
             moral="Nothing in the world changed. Gamma alone decides how far ahead it looks.",
-            setup={"world": "near-far", "gamma": 0.5},
+            setup=TWO_FLAGS,
             dials=("gamma",),
             panels="train / values / dials",
             done=lambda desk: greedy_ending(desk) == "far",
@@ -205,7 +206,7 @@ DESIGN_THE_STATE = Lesson(
                 "This one is not told about the top and bottom walls, or if food is up or down.",
             ),
             ask="Train it. About how much food does it get in the test?",
-            hint="Read the large number under “How good is it?”.",
+            hint="Read the large number under 'How good is it?'.",
             moral="No amount of practice helps. It cannot learn from what it cannot sense.",
             setup={"world": "snake-lesson"},
             panels=WATCHING,
@@ -253,7 +254,8 @@ FARMING = Lesson(
             hint="Watch the learner's board for a little longer.",
             moral="Driving round for ever pays more than the flag, which would end the game.",
             setup=FARMER,
-            panels=WATCHING,
+            speed=10_000,
+            panels="train / arena",
             choices=("goes to the flag", "crashes", "drives in circles"),
             answer=lambda desk: [
                 {"goal": "goes to the flag", "collision": "crashes"}.get(
@@ -266,7 +268,7 @@ FARMING = Lesson(
             text=("The robot is not broken. The rewards are. There are several ways to fix them.",),
             ask="Change the rewards, so that this patient robot goes to the flag.",
             moral="Reward the result, not the effort. Real AI systems find such loopholes too.",
-            setup=FARMER,
+            setup=FARMER | {"episodes": 5000},
             panels="values / rewards findings",
             done=lambda desk: greedy_ending(desk) == "goal",
         ),

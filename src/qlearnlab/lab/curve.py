@@ -7,7 +7,7 @@ import numpy as np
 from qlearnlab.learning.history import History
 
 MOST_POINTS = 400
-SMOOTHED_SHARE = 0.08
+SMOOTHED_SHARE, SMOOTHED_EPISODES = 0.1, 100  # The trend is a mean over the less of these.
 
 
 class Curve:
@@ -18,7 +18,8 @@ class Curve:
         self._catch_up(history.scores)
         count = len(self.means)
         ends, totals = np.arange(1, count + 1), np.cumsum([0, *self.means])
-        starts = np.maximum(0, ends - max(5, int(SMOOTHED_SHARE * count)))
+        smoothed = min(SMOOTHED_SHARE * count, SMOOTHED_EPISODES / self.width)
+        starts = np.maximum(0, ends - max(4, int(smoothed)))
         trend = (totals[ends] - totals[starts]) / (ends - starts)
         return {"episodes": ends * self.width, "scores": self.means, "trend": trend}
 

@@ -14,6 +14,7 @@ def go_to(desk: Desk, name: str | None, place: int) -> None:
         task = LESSONS[name].tasks[Whole(0, len(LESSONS[name].tasks) - 1).check("place", place)]
         if not (task.carries_on and _task_at_hand(desk) and desk.lesson == (name, place - 1)):
             desk.start(task.setup)
+        desk.trial.speed = task.speed or desk.trial.speed
         if task.head_start:
             desk.trial.run.advance_to(task.head_start)
         desk.stop_comparing()

@@ -31,6 +31,7 @@ def board(scene: Scene, engine: Engine) -> dict[str, Any]:
     """What the page needs to draw one game."""
     return scene._asdict() | {
         "score": engine.score,
+        "reward": float(engine.now["total_reward"]),
         "length": engine.length,
         "ending": engine.ending,
     }

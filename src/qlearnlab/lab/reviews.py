@@ -15,6 +15,16 @@ from qlearnlab.worlds.snake.world import SnakeWorld
 from qlearnlab.worlds.table import TableWorld
 
 GAMES = 100
+HEADLINES = {
+    "untrained": "It has not practised yet.",
+    "no-reward": "It never found a reward, so it had nothing to learn from.",
+    "always-truncated": "Every game ran out of time.",
+    "loop": "It gets stuck going round in circles.",
+    "reward-farming": "These rewards pay it more for never finishing.",
+    "hidden-state": "It cannot sense what it needs to know.",
+    "under-explored": "There is a lot that it has hardly tried.",
+    "unstable": "It keeps changing its mind, and never settles.",
+}
 
 
 def played(playback: Playback) -> Generator[None, None, History]:
@@ -47,7 +57,8 @@ def _worded(finding: Finding, run: Run) -> dict[str, Any]:
     if "rewards" in changes:  # On top of those that were changed already
         changes["rewards"] = run.world.options["rewards"] | changes["rewards"]
     said = {name: getattr(finding, name) for name in ("code", "message", "suggestion")}
-    return said | {"changes": changes or None}
+    headline = HEADLINES.get(finding.code, finding.message)
+    return said | {"headline": headline, "changes": changes or None}
 
 
 def scoreboard_entry(trial: Trial, run: Run, games: History) -> dict[str, Any]:

@@ -24,6 +24,7 @@ class Task:
     panels: str  # Shelves from the top, with / between: "train / arena / curve findings"
     carries_on: bool = False  # With the run of the task before
     head_start: int = 0  # Steps of training before it begins
+    speed: int | None = None
     dials: tuple[str, ...] = ()
     compare: dict[str, Any] | None = None
     done: Callable[[Desk], Any] | None = None

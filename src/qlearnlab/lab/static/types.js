@@ -15,7 +15,7 @@
  * @property {string} [text]
  * @property {string | null} [ending]
  *
- * @typedef {Scene & {score: number, length: number}} Game
+ * @typedef {Scene & {score: number, reward: number, length: number}} Game
  * @typedef {{kind: string, place: Place, label?: string, size?: number}} Mark
  * @typedef {[row: number, column: number, value: number, arrows: number]} ValuedCell
  *
@@ -96,7 +96,7 @@
  * @property {boolean} [guessed_right]
  *
  * @typedef {{row: number, name: string, values: (number | null)[], visits: number}} Row
- * @typedef {{message: string, suggestion: string, changes: Setup | null}} Finding
+ * @typedef {{headline: string, message: string, suggestion: string, changes: Setup | null}} Finding
  * @typedef {{number: number, setup: Setup, label: string, detail: string, score: number,
  *   score_name: string, is_snake: boolean}} Design
  * @typedef {{label: string, mean: number[], low: number[], high: number[]}} Band

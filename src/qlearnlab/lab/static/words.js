@@ -40,6 +40,9 @@ export function number(value) {
 /** @param {number} value */
 export const decimals = (value) => signed(DECIMALS.format(value));
 
+/** A rate, in which 0.9999 is not 1. @param {number} value */
+export const precise = (value) => String(Number(value.toPrecision(value > 0.99 ? 6 : 3)));
+
 /** @param {number} value */
 export const whole = (value) => WHOLE.format(value);
 
@@ -52,6 +55,10 @@ export function huge(value) {
   const power = String(Math.floor(Math.log10(value)));
   return `over 10${power.replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)])}`;
 }
+
+/** A mean score. Goals are 0 or 1, so their mean is a share. @param {number} score @param {string} name */
+export const scored = (score, name) =>
+  name === "goals" ? `${whole(100 * score)}%` : number(score);
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;

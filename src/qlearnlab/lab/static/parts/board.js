@@ -20,15 +20,16 @@ export function Board({ scene, label, kind = "", marks = [], cells = [], childre
   const { tiles, agent, body, food, ending } = scene;
   const [height, width] = [tiles.length, tiles[0].length];
   const ground = useMemo(() => html`<${Ground} tiles=${tiles} />`, [tiles.join()]);
+  const numbered = width <= 12 && height <= 12;
   const Agent = body?.length ? Snake : Robot;
   return html`<svg class="board ${kind} ${ending ? `ended-${ending}` : ""}" role="img"
     aria-label="${label}. ${scene.text ?? ""}" viewBox="-.15 -.15 ${width + 0.3} ${height + 0.3}"
     style="max-width: ${LARGEST_CELL_PX * width}px; --columns: ${width}">
     ${ground}
-    <${Values} cells=${cells} numbered=${width <= 12 && height <= 12} />
+    <${Values} cells=${cells} numbered=${numbered} />
     ${food && html`<${Food} place=${food} />`}
     <${Marks} marks=${marks} from=${agent} />
-    ${agent && html`<${Agent} scene=${scene} place=${agent} />`}
+    ${agent && html`<${Agent} scene=${scene} place=${agent} aside=${numbered && cells.length > 0} />`}
     ${children}
   </svg>`;
 }
@@ -74,10 +75,11 @@ function Snake({ scene, place }) {
   </g>`;
 }
 
-/** @param {{scene: Scene, place: Place}} props */
-function Robot({ scene, place }) {
+/** @param {{scene: Scene, place: Place, aside: boolean}} props `aside` leaves room for a number. */
+function Robot({ scene, place, aside }) {
+  const size = aside ? "translate(-.29 -.29) scale(.38)" : "scale(.72)";
   const turned = DEGREES[scene.heading ?? "north"];
-  return html`<g class="agent robot" transform="translate(${centre(place)}) rotate(${turned}) scale(.72)">
+  return html`<g class="agent robot" transform="translate(${centre(place)}) ${size} rotate(${turned})">
     ${scene.heading && html`<path class="wheels" d="M-.46 -.12v.4M.46 -.12v.4" />`}
     <path class="head" d=${
       scene.heading ? "M-.38 .42v-.52a.38 .42 0 0 1 .76 0v.52z" : "M0 -.48a.48 .48 0 1 0 .001 0z"

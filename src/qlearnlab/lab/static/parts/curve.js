@@ -4,7 +4,7 @@ import { lab, usePanel } from "../lab.js";
 import { colour } from "../theme.js";
 import { Card, html } from "../ui.js";
 import uPlot from "../vendor/uplot.js";
-import { GREEK, number, titled } from "../words.js";
+import { GREEK, number, precise, titled } from "../words.js";
 import { Chart, font } from "./chart.js";
 
 export function Curve() {
@@ -26,7 +26,7 @@ export function Curve() {
 /** @param {Record<string, number>} dials */
 const spelled = (dials) =>
   Object.entries(dials)
-    .map(([name, value]) => `${GREEK[name]} = ${number(value)}`)
+    .map(([name, value]) => `${GREEK[name]} = ${precise(value)}`)
     .join(", ");
 
 function options() {
@@ -52,7 +52,9 @@ function across() {
 /** @type {uPlot.Range.Function} */
 function upward(_, low, high) {
   const baseline = lab.panels.curve?.baseline ?? 0;
-  const [least, most] = [Math.min(low ?? 0, baseline), Math.max(high ?? 0, baseline)];
+  // A baseline far below, as on the cliff, would squash the curve flat.
+  const floor = low !== null && low - baseline > high - low ? low : baseline;
+  const [least, most] = [Math.min(low ?? 0, floor), Math.max(high ?? 0, baseline)];
   return least >= 0 ? [0, Math.max(1, most) * 1.1] : uPlot.rangeNum(least, most, 0.1, true);
 }
 
@@ -69,7 +71,7 @@ function drawMarks(plot) {
   ctx.save();
   ctx.setLineDash([5 * pixel, 4 * pixel]);
   ctx.lineWidth = 1.5 * pixel;
-  if (baseline !== null) {
+  if (baseline !== null && baseline >= (plot.scales.y.min ?? 0)) {
     const y = plot.valToPos(baseline, "y", true);
     dash(colour("random"), bbox.left, y, bbox.left + bbox.width, y);
   }

@@ -2,7 +2,7 @@
 
 import { lab, send, usePanel } from "../lab.js";
 import { Busy, Card, Empty, html, Icon, useEffect, useState } from "../ui.js";
-import { huge, number, spaced } from "../words.js";
+import { huge, scored, spaced } from "../words.js";
 import { NumberBox } from "./controls.js";
 
 /**
@@ -92,14 +92,14 @@ export function Scoreboard({ snakes, onPick }) {
   const best = Math.max(1e-9, ...designs.map((design) => design.score));
   const unit = designs[0]?.score_name;
   return html`<${Card} kind="scoreboard" title="Scoreboard"
-    aside=${waiting ? html`<${Busy}>Training and testing…<//>` : unit && html`<span class="hint">${unit} a game, on fresh games</span>`}>
+    aside=${waiting ? html`<${Busy}>Training and testing…<//>` : unit && html`<span class="hint">${unit === "goals" ? "reach the flag" : `${unit} a game`}, in a test</span>`}>
     ${!designs.length && html`<${Empty}>Train a design, and its score appears here. Then try to beat it.<//>`}
     <ol class="scrolls" tabindex=${designs.length ? 0 : null} aria-label="Designs, best first">
       ${designs.map(
         ({ number: id, setup, label, detail, score }) => html`
           <li key=${id} class=${id === lab.run.number ? "latest" : ""} style="--share: ${Math.max(0, score) / best}">
             <button disabled=${!onPick} title="Edit this design" onClick=${() => onPick?.(setup)}>
-              <b>${label}</b><span class="hint">${detail}</span><b class="points">${number(score)}</b>
+              <b>${label}</b><span class="hint">${detail}</span><b class="points">${scored(score, unit)}</b>
             </button>
           </li>`,
       )}

@@ -1,8 +1,9 @@
 // How well it plays when it stops exploring, and what the diagnosis found.
 
 import { lab, send, usePanel } from "../lab.js";
-import { Busy, Card, html, Icon } from "../ui.js";
-import { number } from "../words.js";
+import { Busy, Card, html, Icon, useState } from "../ui.js";
+import { number, scored } from "../words.js";
+import { Dialog } from "./controls.js";
 
 /** @import { Finding } from "../types.js" */
 
@@ -34,9 +35,10 @@ export function Findings({ fixable }) {
   else if (review) {
     contents = html`
       <p class="result">
-        <b id="tested">${number(review.score)}</b>
-        <span>${world.score_name} a game, in ${review.games} fresh games with no exploring.
-          A random agent gets ${number(random ?? 0)}.</span>
+        <b id="tested">${scored(review.score, world.score_name)}</b>
+        <span>${world.score_name === "goals" ? "reach the flag, of" : `${world.score_name} a game, in`}
+          ${" "}${review.games} fresh games with no exploring.
+          Random play: ${scored(random ?? 0, world.score_name)}.</span>
       </p>
       ${
         review.findings.length
@@ -55,14 +57,23 @@ export function Findings({ fixable }) {
  * The cause comes first, and its remedy is the remedy for all.
  * @param {{findings: Finding[], fixable?: boolean}} props
  */
-function Trouble({ findings: [cause, ...symptoms], fixable }) {
+function Trouble({ findings, fixable }) {
+  const [open, setOpen] = useState(false);
+  const [{ headline, suggestion, changes }] = findings;
+  const fix =
+    fixable && changes && html`<button onClick=${() => send("try_suggestion")}>Try a fix</button>`;
   return html`<div class="finding">
     <${Icon} name="bulb" />
     <div>
-      <p>${cause.message}</p>
-      ${fixable && html`<p><b>${cause.suggestion}</b></p>`}
-      ${fixable && cause.changes && html`<button onClick=${() => send("try_suggestion")}>Try that</button>`}
-      ${symptoms.map(({ message }) => html`<p>${message}</p>`)}
+      <p><b>${headline}</b></p>
+      <div class="row"><button onClick=${() => setOpen(true)}>Why?</button>${fix}</div>
     </div>
+    ${
+      open &&
+      html`<${Dialog} title=${headline} onClose=${() => setOpen(false)}>
+        ${findings.map(({ message }) => html`<p>${message}</p>`)}
+        ${fixable && html`<p><b>One thing to try.</b> ${suggestion}</p>${fix}`}
+      <//>`
+    }
   </div>`;
 }

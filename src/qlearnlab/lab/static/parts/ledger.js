@@ -2,7 +2,7 @@
 
 import { lab, send } from "../lab.js";
 import { Empty, html, useEffect, useRef } from "../ui.js";
-import { decimals, spaced, typed } from "../words.js";
+import { decimals, number, precise, spaced, typed } from "../words.js";
 
 /** @import { Children, Terms, Update } from "../types.js" */
 
@@ -43,7 +43,8 @@ export function Ledger({ update }) {
 
 /** @param {{name: string, value: number | null}} props */
 function Term({ name, value }) {
-  return html`<span class="term ${name}">${value === null ? "?" : decimals(value)}</span>`;
+  const spelled = name === "alpha" || name === "gamma" ? precise : decimals;
+  return html`<span class="term ${name}">${value === null ? "?" : spelled(value)}</span>`;
 }
 
 /** @param {{name: string, rule?: string, result: Children, children: Children}} props */
@@ -87,7 +88,7 @@ function Outcome({ update: { guess, guessed_right }, terms }) {
   return html`<div class="nudge ${better ? "up" : "down"}" style="--share: ${terms.alpha}">
     <p>
       <b>${better ? "Better" : "Worse"} than it thought.</b>
-      ${" "}The value moves ${Math.round(100 * terms.alpha)}% of the way to the target.
+      ${" "}The value moves ${number(100 * terms.alpha)}% of the way to the target.
     </p>
     <div class="way" aria-hidden="true"><span>current</span><i></i><span>target</span></div>
   </div>`;

@@ -2,7 +2,7 @@
 
 import { lab, send } from "../lab.js";
 import { Card, html, Icon, useState } from "../ui.js";
-import { GREEK, number, titled } from "../words.js";
+import { GREEK, precise, titled } from "../words.js";
 import { Dialog, NumberBox, Select, Slider } from "./controls.js";
 
 /** @param {{names?: string[]}} props */
@@ -23,7 +23,7 @@ function Dial({ name }) {
   return html`<div class="dial">
     <b class="greek" aria-hidden="true">${GREEK[name]}</b>
     <b>${titled(name)}</b>
-    <${NumberBox} label="${titled(name)}, as a number" value=${number(value)} onChange=${turn} />
+    <${NumberBox} label="${titled(name)}, as a number" value=${precise(value)} onChange=${turn} />
     <${Slider} label=${titled(name)} value=${value} low=${low} high=${high} step=${0.01}
       onDrag=${setDragged} onChange=${turn} />
     <p class="hint">${help}</p>

@@ -2,6 +2,7 @@
 
 import { lab, send, usePanel } from "../lab.js";
 import { Card, html } from "../ui.js";
+import { ended, number } from "../words.js";
 import { Board } from "./board.js";
 import { Segments } from "./controls.js";
 
@@ -11,6 +12,18 @@ const SOURCES = [
   [false, "Learned"],
   [true, "Exact"],
 ];
+
+/** Only the board, for a lesson that has not yet spoken of values. */
+export function PlainBoard() {
+  const board = usePanel("values")?.board;
+  return html`<${Card} kind="values" title="The robot's world"
+    aside=${board && html`<span class="score"><b>${number(board.reward)}</b> points</span>`}>
+    <div class="stage">
+      ${board && html`<${Board} scene=${board} kind="learner" label="The board" marks=${lab.run.world.landmarks} />`}
+      ${board?.ending && html`<span class="ending">${ended(board.ending)}</span>`}
+    </div>
+  <//>`;
+}
 
 /** @param {{children?: Children}} props */
 export function ValueMap({ children }) {
@@ -26,7 +39,7 @@ export function ValueMap({ children }) {
       ${
         values &&
         html`<${Board} scene=${blurred ? { tiles: values.board.tiles } : values.board} cells=${values.cells}
-          kind="learner ${values.cells.length ? "valued" : ""}" label="The board"
+          kind="learner" label="The board"
           marks=${world.landmarks} />`
       }
     </div>

@@ -11,7 +11,7 @@ import { Dials } from "../parts/settings.js";
 import { Sheet } from "../parts/sheet.js";
 import { Steering, StepButtons, Story } from "../parts/steps.js";
 import { Counters, Speed, Transport } from "../parts/toolbar.js";
-import { ValueMap } from "../parts/values.js";
+import { PlainBoard, ValueMap } from "../parts/values.js";
 import { Card, html, Icon, useState } from "../ui.js";
 
 /** @import { Task } from "../types.js" */
@@ -31,6 +31,7 @@ const PANELS = {
   rewards: () => html`<${Designer} title="What it is paid for" Form=${Rewards} />`,
   scoreboard: () => html`<${Scoreboard} snakes=${lab.run.world.is_snake} />`,
   arena: Arena,
+  board: PlainBoard,
   curve: Curve,
   findings: Findings,
   results: Results,
