@@ -53,7 +53,7 @@ def test_exports_come_back(name, format):
     )
 
 
-@pytest.mark.parametrize("format", ["csv", "json", "xlsx"])
+@pytest.mark.parametrize("format", FORMATS)
 def test_any_state_comes_back(format):
     states = [
         "12",
@@ -73,6 +73,15 @@ def test_any_state_comes_back(format):
     q = imported(export_bytes(run, format), f"t.{format}", Words)
     assert list(map(repr, q)) == list(map(repr, states))
     assert np.array_equal(q.array, run.q.array)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_sparse_snake_table_comes_back(format):
+    run = ql.train("snake", steps=500)
+    q = imported(export_bytes(run, format), f"t.{format}", "snake")
+    assert list(q) == list(run.q)
+    assert q.array == pytest.approx(run.q.array, rel=1e-15)
+    assert np.array_equal(np.load(io.BytesIO(export_bytes(run, "npy"))), run.q.array)
 
 
 def test_spelling_and_parsing_undo_each_other():

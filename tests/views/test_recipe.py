@@ -1,6 +1,7 @@
 """A recipe is right if running it gives the same table."""
 
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,6 +87,16 @@ def test_python_repeats_changes_made_mid_episode_and_steps_past_the_budget():
 def test_both_repeat_a_resumed_import(cli, robot):
     ql.export(robot, "it's; $(a) table.csv")
     run = ql.load("it's; $(a) table.csv", "robot-lesson").resume(episodes=20)
+    assert same(run, by_python(run))
+    assert same(run, by_shell(run, cli))
+
+
+def test_both_repeat_a_run_on_a_plugin_once_it_is_in_place(cli):
+    Path("my_plugin.py").write_text(
+        "def get_state(snake, food): return food.x > snake.body[0][0], snake.dx"
+    )
+    run = ql.train(ql.world("snake", plugin="my_plugin.py", width=6), steps=200).resume(steps=99)
+    assert "in the place of my_plugin.py" in recipe(run).caveat
     assert same(run, by_python(run))
     assert same(run, by_shell(run, cli))
 

@@ -16,6 +16,7 @@ from qlearnlab.worlds.world import World
 
 MAPS = ("map", "desc")  # Our option, and FrozenLake's
 LONGEST_MAP = 4000  # Characters. Windows takes commands of up to 8,191.
+PLUGIN = "my_plugin.py"
 LINE = 88
 
 
@@ -59,7 +60,8 @@ def making(world: World) -> Making:
     options, caveats = _unusual_options(world), []
     source, word = repr(world.name), world.name
     if not world.portable and world.name in WORLDS:
-        caveats.append("Add your own sensors or rewards, as you gave them before.")
+        options["plugin"] = PLUGIN
+        caveats.append(f"Put the file with your own sensors or rewards in the place of {PLUGIN}.")
     elif not world.portable:
         source, word = "MyWorld", "my_world.py:MyWorld"
         caveats.append(f"Put your own world ({world.name}) in the place of MyWorld.")
@@ -157,7 +159,8 @@ def _shell(run: Run, world: Making, stages: list[dict[str, Any]]) -> str:
     first, *later = stages
     start = [f"--resume={run.imported_from}"] if run.imported_from else []
     out = ["--out", "again.qrun"] if later else []
-    own_world = [] if run.world.portable else world.words[:1]
+    own_code = ["--plugin", PLUGIN] if run.world.name in WORLDS else world.words[:1]
+    own_world = [] if run.world.portable else own_code
     lines = [command("train", *world.words, *start, *flags(first), *out)]
     lines += [command("train", *own_world, "--resume", out[1], *flags(each)) for each in later]
     return "\n".join(lines)

@@ -23,13 +23,15 @@ NO_TABLE = 'it holds no Q-table. One looks like {"(0, 1)": {"left": 0.5, "right"
 def read_npy(data: bytes, world: World) -> Found:
     try:
         with warnings.catch_warnings(action="ignore"):  # About headers in old or odd styles
-            array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
+            array = np.lib.format.read_array(file := io.BytesIO(data), allow_pickle=False)
+            states = _listing_in(file) if file.tell() < len(data) else None
     except (
         ValueError,
         TypeError,
         SyntaxError,
         ArithmeticError,
         MemoryError,
+        RecursionError,
         tokenize.TokenError,
     ) as error:
         if "allow_pickle" in str(error):
@@ -40,8 +42,16 @@ def read_npy(data: bytes, world: World) -> Found:
         raise InputError("it is damaged, or is no .npy file.") from error
     if array.dtype.kind not in "iuf":
         raise InputError(f"it holds {array.dtype} and not real numbers.")
+    if states is not None and (array.ndim != 2 or len(array) != len(states)):
+        raise InputError("it is damaged: its list of states does not fit its array.")
     with np.errstate(all="ignore"):
-        return Found(array.astype(float))
+        return Found(array.astype(float), states)
+
+
+def _listing_in(file: io.BytesIO) -> list[Any] | None:
+    """The states, which we write after an array whose rows are in no fixed order."""
+    listing = np.lib.format.read_array(file, allow_pickle=False)
+    return [*map(plain, json.loads(listing.tobytes()))] if listing.dtype == np.uint8 else None
 
 
 def read_json(data: bytes) -> Found:

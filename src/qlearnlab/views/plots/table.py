@@ -1,5 +1,6 @@
 """The Q-table as a heat map."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from qlearnlab.views.shades import SHADES, scale_of, signed_power
 from qlearnlab.views.subjects import best_actions, leading_rows, table_of, which_rows
 
 MOST_LABELLED_ROWS, MOST_LABELLED_ACTIONS, MOST_VALUES = 100, 16, 10**7
-LONGEST_LABEL = 70
+LABEL_WIDTH = 64  # Letters. A longer label takes two lines.
 
 
 @style.styled()
@@ -26,12 +27,16 @@ def table_heat_map(subject: Any, *, rows: int = 24) -> Figure:
         raise InputError("This table has met no state yet, so there is nothing to draw.")
     values, allowed = q.array[shown], q.allowed[shown]
     named, few_actions = len(shown) <= MOST_LABELLED_ROWS, len(q.actions) <= MOST_LABELLED_ACTIONS
-    states = [_short(q.world.describe(q.states[row])) for row in shown] if named else []
-    actions = [_short(str(action), 16) for action in q.actions] if few_actions else []
+    states = (
+        [_label(q.world.describe(q.states[row]), LABEL_WIDTH, 2) for row in shown] if named else []
+    )
+    actions = [_label(str(action), 16, 1) for action in q.actions] if few_actions else []
 
     column = max(1.0, 0.12 * max(map(len, actions), default=0))
-    width = 2 + 0.1 * max(map(len, states), default=0) + (column * len(actions) or 8)
-    figure = style.new_figure(max(8, width), max(3.5, 1.6 + 0.32 * len(states)) if named else 8)
+    lines = [line for state in states for line in state.splitlines()]
+    width = 2 + 0.1 * max(map(len, lines), default=0) + (column * len(actions) or 8)
+    height = 1.6 + len(states) * (0.46 if len(lines) > len(states) else 0.32)
+    figure = style.new_figure(max(8, width), max(3.5, height) if named else 8)
     axes, scale = figure.subplots(), scale_of(values[allowed])
     root = (lambda value: signed_power(value, 0.5), lambda value: signed_power(value, 2))
     image = axes.imshow(
@@ -70,6 +75,6 @@ def _write_values(axes: Axes, values: np.ndarray, allowed: np.ndarray) -> None:
     axes.set_xlabel(f"* marks the best actions{blank}", size=12, color=style.FAINT_INK)
 
 
-def _short(text: str, most: int = LONGEST_LABEL) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
+def _label(text: str, width: int, most_lines: int) -> str:
+    lines = textwrap.wrap(text[: (most_lines + 1) * width], width)
+    return "\n".join(lines[:most_lines]) + "…" * (len(lines) > most_lines)
