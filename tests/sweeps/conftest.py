@@ -46,3 +46,27 @@ def own_world(tmp_path, monkeypatch):
     yield folder / "corridor.py"
     for name in ("corridor_rules", "your_corridor"):
         sys.modules.pop(name, None)
+
+
+PLUGIN = """
+best = 0
+
+
+def side(game):
+    return game.food.x > game.snake.body[0][0]
+
+
+def records(game, ate_food, died):
+    global best
+    reward, best = 10 * (game.score > best) + ate_food - died, max(best, game.score)
+    return reward
+"""
+
+
+@pytest.fixture
+def plugin_sweep(tmp_path):
+    """The words of a sweep over a user's sensor, with a reward that keeps a global variable."""
+    (tmp_path / "senses.py").write_text(PLUGIN)
+    own = "--plugin senses.py --sensors danger+side,danger --rewards records"
+    yield f"sweep snake {own} --width 6 --height 6 --episodes 30 --seeds 3 --json".split()
+    sys.modules.pop("your_senses", None)

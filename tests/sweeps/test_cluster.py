@@ -44,7 +44,9 @@ def cluster(tmp_path):
         yield address, workers
 
 
-def test_a_cluster_gives_the_same_results_though_a_worker_dies(cluster, own_world, cli):
+def test_a_cluster_gives_the_same_results_though_a_worker_dies(
+    cluster, own_world, plugin_sweep, cli
+):
     address, workers = cluster
     corridor, grid = source_of(f"{own_world}:Corridor"), {"prize": [1, 2]}
     expected = ql.sweep(corridor, grid, seeds=20, episodes=300, workers=1)
@@ -59,7 +61,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(cluster, own_worl
     assert (own_world.parents[1] / "kept" / "runs.jsonl").read_text().count("\n") == 60
 
     words = ["sweep", "robot-lesson", "--alpha", "0.1,0.5", "--seeds", 3, "--json"]
-    assert cli(*words, "--scheduler", address).json() == cli(*words).json()
+    for each in (words, plugin_sweep):
+        assert cli(*each, "--scheduler", address).json() == cli(*each, "--workers", 1).json()
 
 
 def test_an_address_that_is_none_is_refused(cli):

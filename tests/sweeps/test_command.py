@@ -74,6 +74,16 @@ def test_failures_in_a_users_world_are_shown_and_set_the_exit_code(cli, own_worl
     assert cli(*words, "--seeds", 8, "--workers", 1, "--json").json()["failures"]
 
 
+def test_a_plugin_works_in_processes_and_an_edit_to_it_is_noticed(cli, plugin_sweep, tmp_path):
+    alone = cli(*plugin_sweep, "--workers", 1).json()
+    assert alone["failures"] == []
+    assert cli(*plugin_sweep, "--workers", 2, "--out", "kept").json()["rows"] == alone["rows"]
+    assert cli(*plugin_sweep, "--out", "kept").json()["rows"] == alone["rows"]
+    plugin = tmp_path / "senses.py"
+    plugin.write_text(plugin.read_text().replace("10 *", "200 *"))
+    assert "other code" in cli(*plugin_sweep, "--out", "kept").err
+
+
 def test_the_python_recipe_repeats_a_list_of_configurations():
     world = ql.world("robot-lesson", rewards={"goal": 5})
     sweep = ql.sweep(world, [{"alpha": 0.5}, {"gamma": 0.5}], seeds=[4, 1], measure="greedy_reward")

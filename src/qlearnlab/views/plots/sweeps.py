@@ -116,4 +116,6 @@ def _about(sweep: Sweep, shown: int) -> str:
 
 
 def _short(value: object) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else spelled(value)
+    if type(value) is int:
+        return f"{value:,}"
+    return f"{value:.4g}" if isinstance(value, float) else spelled(value)
