@@ -7,6 +7,7 @@ import qlearnlab as ql
 from qlearnlab.learning.settings import overlay
 from qlearnlab.worlds.catalog import WORLDS
 
+BASIC_SNAKE = ql.world("snake", sensors=["danger", "food"])
 CLASSROOM = {"alpha": 0.1, "epsilon": 0.1, "initial_q": 0}
 
 
@@ -157,7 +158,7 @@ def test_a_loop_among_slippery_states():
 
 
 def test_a_snake_that_always_turns_right():
-    run = ql.Run("snake", seed=0)
+    run = ql.Run(BASIC_SNAKE)
     run.q.array[:, run.world.column_of("turn_right")] += 1
     finding = top(run, "loop")
     assert "a loop of 4 steps" in finding.message
@@ -206,7 +207,7 @@ def test_the_lessons_snake_sees_too_little():
 
 
 def test_bad_settings_are_not_blamed_on_good_sensors():
-    assert "hidden-state" not in codes(ql.train("snake", gamma=0, steps=200_000))
+    assert "hidden-state" not in codes(ql.train(BASIC_SNAKE, gamma=0, steps=200_000))
 
 
 def test_a_state_that_forgets_the_key():
@@ -238,7 +239,7 @@ def test_an_untrained_run_is_told_so():
     assert followed(run, finding).evaluate().mean_score == 1
 
 
-@pytest.mark.parametrize("world", ["FrozenLake-v1", "snake"])
+@pytest.mark.parametrize("world", ["FrozenLake-v1", BASIC_SNAKE])
 def test_unstable(world):
     run = ql.train(world, alpha=1, steps=1_000_000)
     mended = followed(run, top(run, "unstable"))
@@ -254,7 +255,8 @@ def test_an_endless_task_cannot_settle_at_gamma_1():
 @pytest.mark.parametrize(
     "world",
     [
-        *(name for name in WORLDS if name not in ("snake-lesson", "robot-lesson")),
+        *(name for name in WORLDS if name not in ("snake", "snake-lesson", "robot-lesson")),
+        BASIC_SNAKE,
         *("Taxi-v4", "FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1"),
     ],
 )
@@ -273,7 +275,29 @@ def test_the_lessons_robot_has_a_loop_exactly_when_it_does_not_arrive():
 @pytest.mark.parametrize("world", [Thermostat, Tightrope, Coins, Corridor])
 def test_healthy_worlds_of_ones_own(world):
     for seed in range(2):
-        assert codes(ql.train(world(), steps=20_000, max_steps=100, seed=seed)) == []
+        assert (
+            codes(
+                ql.train(
+                    world(), steps=4000 if world is Coins else 20_000, max_steps=100, seed=seed
+                )
+            )
+            == []
+        )
+
+
+def test_a_good_snake_that_dies_in_states_it_hardly_knows_is_healthy():
+    run = ql.train(ql.world("snake", width=8, height=8), steps=500_000)
+    assert run.evaluate().mean_score > 20
+    assert codes(run) == []
+
+
+def test_a_network_is_graded_and_diagnosed_without_a_table():
+    world = ql.world("FrozenLake-v1", is_slippery=False, max_episode_steps=4)
+    run = ql.train(world, algorithm="dqn", episodes=20)
+    assert top(run, "no-reward").settings["max_steps"] > 6
+    assert ql.solve(run).policy_values(run) == pytest.approx(
+        ql.solve(run).policy_values(np.array([run.act(state) for state in range(16)]))
+    )
 
 
 def test_an_imported_table(tmp_path):

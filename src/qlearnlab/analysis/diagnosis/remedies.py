@@ -32,9 +32,7 @@ def steadier(case: Evidence) -> Remedy:
     if not case.has_table:
         return Remedy("Take smaller steps: {}.", {"alpha": rounded(min(alpha / 4, advised.alpha))})
     text = "Let the learning rate fall, so that luck averages out: {}."
-    if case.world.mode == "compiled":
-        return Remedy(text, {"alpha": 0.2, "alpha_min": 0.002})
-    return Remedy(text, {"alpha": 1.0, "alpha_decay": "visits"})
+    return Remedy(text, {"alpha": advised.alpha, "alpha_decay": "visits"})
 
 
 def alpha_stays_high(case: Evidence, high: float = HIGH_ALPHA) -> bool:

@@ -166,7 +166,8 @@ def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
         if (agent.world.size, agent.world.actions) != (world.size, world.actions):
             raise InputError(f"That agent is for {agent.world!r}, and this is {world!r}.")
         if isinstance(agent, Run) and not isinstance(agent.learner, TableLearner):
-            return np.array([agent.learner.best_action(row) for row in range(world.size)])
+            values = np.array([agent.learner.action_values(row)[0] for row in range(world.size)])
+            return QTable(world, world.states, values).policy()
         table = agent.q if isinstance(agent, Run) else agent
         return table.policy() if table.states is world.states else _by_state(table, world)
     policy, actions = np.asarray(agent), len(world.actions)
