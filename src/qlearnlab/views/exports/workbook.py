@@ -1,5 +1,7 @@
 """A Q-table as a coloured spreadsheet."""
 
+import functools
+import itertools
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -42,8 +44,12 @@ def write_xlsx(subject: Any, file: BinaryIO) -> None:
             80, max(10, *map(len, texts)) + 4
         )
     sheet.append([_cell(sheet, name, HEADING) for name in columns])
+    # Styling a cell is slow, and a row is written out at once, so each column reuses its cells.
+    cell_for = functools.cache(lambda column, style: _cell(sheet, None, style))
     for (state, *cells), row_styles in zip(zip(*columns.values()), styles):
-        values = [_cell(sheet, value, style) for value, style in zip(cells, row_styles)]
+        values = list(itertools.starmap(cell_for, enumerate(row_styles)))
+        for cell, value in zip(values, cells):
+            cell.value = value
         sheet.append([state, *values, *cells[len(values) :]])
 
     about = book.create_sheet("About")
