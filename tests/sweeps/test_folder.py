@@ -32,7 +32,7 @@ def test_a_file_cut_at_any_byte_resumes_with_nothing_lost_or_repeated(tmp_path):
     first_line = data.index(b"\n")
     for cut in [0, first_line, first_line + 1, *random.Random(0).sample(range(len(data)), 30)]:
         runs.write_bytes(data[:cut])
-        assert ql.load_sweep(tmp_path).done == data[:cut].count(b"\n")
+        assert ql.load_sweep(tmp_path).done == data[: cut + 1].count(b"\n")
         assert robots(tmp_path).outcomes == whole.outcomes
         assert runs.read_bytes() == data
 

@@ -1,4 +1,5 @@
 import sys
+import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
@@ -92,11 +93,8 @@ def _show(result: "ql.Sweep") -> None:
     from qlearnlab.views.sweep_table import failure_lines, sweep_table
 
     screen, (headings, rows) = console(), sweep_table(result)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for heading in headings:
-        table.add_column(Text(heading), overflow="fold")
-    for place in range(len(rows)) if len(rows) <= MOST_ROWS else result.ranking()[:MOST_ROWS]:
-        table.add_row(*map(Text, rows[place]))
+    shown = rows if len(rows) <= MOST_ROWS else [rows[at] for at in result.ranking()[:MOST_ROWS]]
+    table = _table(headings, shown, screen.width)
     size = words.counted(len(rows), "configuration"), words.counted(len(result.seeds), "seed")
     screen.print(f"{result.world}: {' on '.join(size)}\n", table, "", sep="\n")
     if len(rows) > MOST_ROWS:
@@ -107,3 +105,14 @@ def _show(result: "ql.Sweep") -> None:
         style="dim",
     )
     screen.print(*failure_lines(result), Text(result.verdict(), "bold"), sep="\n")
+
+
+def _table(headings: list[str], rows: list[list[str]], width: int) -> Table:
+    """On a narrow screen, each interval goes under its mean."""
+    fits = sum(max(map(len, column)) + 3 for column in zip(headings, *rows)) - 3 <= width
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=not fits)
+    for heading in headings:
+        table.add_column(Text(heading if fits else textwrap.fill(heading, 12)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(cell if fits else cell.replace(" (", "\n(")) for cell in row))
+    return table

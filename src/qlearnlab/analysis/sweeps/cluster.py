@@ -78,7 +78,10 @@ def _work_apart(batch: Batch) -> Report:
 
     multiprocessing.current_process().daemon = False  # A daemon may start none. These end with it.
     pool = get_reusable_executor(
-        get_worker().state.nthreads, initializer=start_process, initargs=(os.getpid(),)
+        get_worker().state.nthreads,
+        timeout=2,  # Idle for so many seconds, they end; a worker that is closing waits for that.
+        initializer=start_process,
+        initargs=(os.getpid(),),
     )
     return pool.submit(work, batch).result()
 

@@ -70,7 +70,7 @@ def opened(
                 file.seek(0)
                 # A failure may have been the computer's, so failed runs get another try.
                 sweep.add(each for each in _read_runs(file, sweep.design) if not each.error)
-                file.truncate(file.tell())
+                _end_here(file)
 
         def store(outcomes: list[Outcome]) -> None:
             with _naming_failures(folder, "write to"), (folder / RUNS).open("ab") as file:
@@ -145,20 +145,28 @@ def _line(outcome: Outcome) -> bytes:
 
 
 def _read_runs(file: BinaryIO, design: Design) -> Iterator[Outcome]:
-    """Leaves the file at the end of its last whole line."""
+    """Leaves the file at the end of its last whole record."""
     place, seeds = Whole(0, len(design.configurations) - 1), {*design.seeds, *design.fresh_seeds}
     for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), 1):
-        if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
-            file.seek(-len(line), 1)
-            return
         try:
             if line.strip():
                 yield _outcome(json.loads(line), place, seeds)
         except _DAMAGE as error:
+            if not line.endswith(b"\n") and len(line) < LONGEST_LINE:  # Torn
+                file.seek(-len(line), 1)
+                return
             raise InputError(
                 f"Line {number:,} of {file.name} is damaged ({error}). "
                 "Delete that line, and the sweep's command will do its run again."
             ) from error
+
+
+def _end_here(file: BinaryIO) -> None:
+    """Cut off what follows, and see that the next record starts a line of its own."""
+    if end := file.truncate(file.tell()):
+        file.seek(end - 1)
+        if file.read(1) != b"\n":
+            file.write(b"\n")
 
 
 def _outcome(record: dict[str, Any], place: Whole, seeds: set[int]) -> Outcome:
