@@ -228,8 +228,15 @@ def test_bins_that_are_too_coarse():
 def test_under_explored():
     run = ql.train("near-far", episodes=300, **CLASSROOM)
     finding = top(run, "under-explored")
-    assert "has tried half no more than" in finding.message
+    assert "has tried half of them" in finding.message
     assert (run.evaluate().mean_reward, followed(run, finding).evaluate().mean_reward) == (1, 10)
+
+
+def test_a_run_that_has_barely_begun():
+    finding = top(ql.train("CartPole-v1", episodes=10), "under-explored")
+    assert "tried only once or twice" in finding.message
+    finding = top(ql.train("CartPole-v1", episodes=100), "under-explored")
+    assert "still rising" in finding.message
 
 
 def test_an_untrained_run_is_told_so():

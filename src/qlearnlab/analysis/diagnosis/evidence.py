@@ -8,6 +8,7 @@ import numpy as np
 
 from qlearnlab.analysis.diagnosis.comparison import Comparison, can_compare
 from qlearnlab.analysis.diagnosis.watching import Moment, watch_ending
+from qlearnlab.base.numerals import number
 from qlearnlab.learning.history import History
 from qlearnlab.learning.learner import TableLearner
 from qlearnlab.learning.settings import Settings, overlay
@@ -101,12 +102,12 @@ class Evidence:
         """How well it plays, as a sentence."""
         if self.exact and self.exact.solution:
             best, own = self.exact.solution.start_value, self.exact.policy_value
-            worth = f"is worth {own:.3g}" if math.isfinite(own) else "may never finish"
-            return f"The greedy policy {worth}, and the best one is worth {best:.3g}."
+            worth = f"is worth {number(own)}" if math.isfinite(own) else "may never finish"
+            return f"The greedy policy {worth}, and the best one is worth {number(best)}."
         scores = self.greedy.mean_score, self.greedy.random.mean_score
         return (
-            f"Greedy play averages {scores[0]:.3g} {self.world.score_name} an episode, "
-            f"and random play {scores[1]:.3g}."
+            f"Greedy play averages {number(scores[0])} {self.world.score_name} an episode, "
+            f"and random play {number(scores[1])}."
         )
 
 

@@ -12,9 +12,11 @@ from qlearnlab.analysis.diagnosis.loops import lap_in_words, trapped
 from qlearnlab.analysis.diagnosis.remedies import longer_sight
 from qlearnlab.analysis.diagnosis.watching import last_lap
 from qlearnlab.analysis.exact.solution import UnboundedError, solve
+from qlearnlab.base.numerals import number
 from qlearnlab.errors import InputError
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.world import World
 
 MOST_RETRIED_OUTCOMES = 200_000  # In larger worlds, a remedy is not tried before it is suggested.
 IN_GENERAL = Remedy("Make every step cost a little, and the goal pay more than anything else.")
@@ -47,7 +49,7 @@ def _solved(exact: Comparison) -> Finding | None:
         share, lap = trapped(exact, solution.policy)
         does = lap if share > 0.5 else "ends the episode in another way"
         instead = (
-            f"it {does}. That is worth {solution.start_value:.3g}, and finishing is worth less"
+            f"it {does}. That is worth {number(solution.start_value)}, and finishing is worth less"
         )
     else:
         return None
@@ -78,19 +80,15 @@ def _ideas(exact: Comparison) -> Iterator[Remedy]:
 
 def _mends(remedy: Remedy, exact: Comparison) -> bool:
     """Whether the best policy would then head for the goal."""
-    world, gamma = exact.world, (remedy.settings or {}).get("gamma", exact.settings.gamma)
-    if world.transitions.probability.size > MOST_RETRIED_OUTCOMES:
+    world: World = exact.world
+    gamma = (remedy.settings or {}).get("gamma", exact.settings.gamma)
+    if exact.world.transitions.probability.size > MOST_RETRIED_OUTCOMES:
         return remedy.options is not None
     try:
-        changed = (
-            world
-            if remedy.options is None
-            else sources.rebuild(
-                world.name,
-                world.options | {"rewards": world.options["rewards"] | remedy.options["rewards"]},
-            )
-        )
-        solution = solve(changed, gamma=gamma)
+        if remedy.options:
+            rewards = world.options["rewards"] | remedy.options["rewards"]
+            world = sources.rebuild(world.name, world.options | {"rewards": rewards})
+        solution = solve(world, gamma=gamma)
     except InputError:
         return False
     chance = goals.chance_under(solution.policy, solution.model, exact.start, exact.goal)
@@ -116,7 +114,7 @@ def _watched(case: Evidence) -> Finding | None:
         return None
     message = (
         f"At gamma {gamma:.15g}, the best policy for these rewards never reaches the goal: greedy "
-        f"play {lap_in_words(lap)}. That pays {pay:.3g} a step for ever, which is worth more than "
-        f"the {prize:.3g} or so for finishing."
+        f"play {lap_in_words(lap)}. That pays {number(pay)} a step for ever, which is worth more "
+        f"than the {number(prize)} or so for finishing."
     )
     return Finding.of("reward-farming", message, IN_GENERAL)

@@ -38,7 +38,3 @@ def rounded(value: float) -> float:
 
 def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 or share == 0 else "under 1%"
-
-
-def episodes(count: int) -> str:
-    return f"{count:,} episode{'s' * (count != 1)}"

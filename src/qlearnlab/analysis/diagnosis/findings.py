@@ -35,5 +35,8 @@ def findings_in(case: Evidence) -> list[Finding]:
     found += filter(None, [cause, stuck, lack])
     if not found and (blind := goal_out_of_sight(case)):
         found.append(blind)
+    if found and "steps" in found[0].settings and "episodes" in case.run.given:
+        suggestion = f"{found[0].suggestion} Leave out episodes."
+        found[0] = dataclasses.replace(found[0], suggestion=suggestion)
     # What mends the cause mends its symptoms.
     return [dataclasses.replace(found[0], code=each.code, message=each.message) for each in found]

@@ -10,6 +10,7 @@ from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, percent
 from qlearnlab.analysis.diagnosis.remedies import finer_bins
 from qlearnlab.analysis.diagnosis.watching import Moment, next_moment
+from qlearnlab.base.numerals import number
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.snake.world import SnakeWorld
 
@@ -31,7 +32,7 @@ def hidden_state(case: Evidence) -> Finding | None:
         return None
     if not (cause := _blind_snake(case) if is_snake else _coarse_bins(case) or _forgetful(case)):
         return None
-    stalled = f"The score has stalled at {late:.3g} {case.world.score_name} an episode"
+    stalled = f"The score has stalled at {number(late)} {case.world.score_name} an episode"
     return Finding.of("hidden-state", f"{stalled}, because {cause[0]}.", cause[1])
 
 
@@ -80,7 +81,7 @@ def _coarse_bins(case: Evidence) -> Cause | None:
         return None
     cells, best = math.prod(case.world.options["bins"]), case.history.scores.max()
     blur = f"its bins make {cells:,} cells, too few to tell its situations apart"
-    return f"{blur}. Its luckiest episode scored {best:.3g}", remedy
+    return f"{blur}. Its luckiest episode scored {number(best)}", remedy
 
 
 def _forgetful(case: Evidence) -> Cause | None:

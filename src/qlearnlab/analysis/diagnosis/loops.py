@@ -10,6 +10,7 @@ from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, percent
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.analysis.diagnosis.watching import Moment, last_lap
+from qlearnlab.base.numerals import counted
 from qlearnlab.worlds.snake.world import SnakeWorld
 
 MOST_NAMED = 4
@@ -85,7 +86,7 @@ def _should_finish(case: Evidence) -> bool:
 
 def _round(states: Sequence[str], actions: Sequence[Hashable]) -> str:
     if len(actions) == 1:
-        return f"stays in state {states[0]}, always choosing {actions[0]}"
+        return f"stays in one state, {states[0]}, always choosing {actions[0]}"
     more = len(actions) > MOST_NAMED
     route = " -> ".join([*states[:MOST_NAMED], *["..."] * more, states[0]])
     choices = ", ".join(map(str, actions[:MOST_NAMED])) + " and so on" * more
@@ -95,4 +96,4 @@ def _round(states: Sequence[str], actions: Sequence[Hashable]) -> str:
 
 def _among(states: Sequence[str], count: int) -> str:
     listed = "; ".join(states) + " and so on" * (count > len(states))
-    return f"loops among {count:,} state{'s' * (count != 1)} that it never leaves: {listed}"
+    return f"loops among {counted(count, 'state')} that it never leaves: {listed}"

@@ -8,6 +8,7 @@ from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, percent
 from qlearnlab.analysis.diagnosis.remedies import alpha_stays_high, learn_more, steadier
 from qlearnlab.analysis.exact.solution import UnboundedError
+from qlearnlab.base.numerals import counted, number
 from qlearnlab.worlds.snake.world import SnakeWorld
 
 STRETCHES, SHORTEST_STRETCH = 10, 20
@@ -36,7 +37,7 @@ def unstable(case: Evidence) -> Finding | None:
 
 
 def under_explored(case: Evidence) -> Finding | None:
-    if not case.is_low or not (reason := _lack(case)):
+    if not (reason := _lack(case) if case.is_low else _barely_begun(case)):
         return None
     return Finding.of("under-explored", f"{case.standing} {reason}", learn_more(case))
 
@@ -58,8 +59,8 @@ def _collapse(case: Evidence) -> str | None:
     if case.can_play and not (case.is_low and case.greedy.mean_score < halfway):
         return None
     return (
-        f"It learned, and then forgot: the score was {means[peak]:.3g} near episode "
-        f"{(2 * peak + 1) * len(last) // 2:,}, and {means[-1]:.3g} at the end."
+        f"It learned, and then forgot: the score was {number(means[peak])} near episode "
+        f"{(2 * peak + 1) * len(last) // 2:,}, and {number(means[-1])} at the end."
     )
 
 
@@ -72,17 +73,17 @@ def _chasing_luck(case: Evidence) -> str | None:
     elif not (alpha_stays_high(case) and case.is_low):
         return None
     if not case.has_table:
-        return f"{case.standing} At alpha {case.settings.alpha:.3g}, a network's updates overshoot."
+        return f"{case.standing} At alpha {case.settings.alpha:g}, a network's updates overshoot."
     if not case.world.noisy:
         return None
     if case.exact:
         is_practised = np.median(_tries_on_best_route(case)) * alpha >= SETTLING
     else:
-        is_practised = _novelty(case) < 0.02 and _plays_badly(case)
+        is_practised = _novelty(case) < 0.02
     if not is_practised:
         return None
     return (
-        f"{case.standing} It has had practice, but alpha is still {alpha:.3g}, so each value "
+        f"{case.standing} It has had practice, but alpha is still {number(alpha)}, so each value "
         "reflects only its latest outcomes, and follows their luck."
     )
 
@@ -92,22 +93,52 @@ def _lack(case: Evidence) -> str | None:
     if not case.run.steps:
         return "Its values came from elsewhere, and have not been trained here."
     if not case.has_table:
-        return f"It has trained for {case.run.steps:,} steps." if _plays_badly(case) else None
+        short = f"It has trained for {counted(case.run.steps, 'step')}."
+        return short if _plays_badly(case) else _still_rising(case)
     if case.exact:
         tries = _tries_on_best_route(case)
-        return (
-            f"Of the {len(tries):,} moves that the best policy may make, it has tried half no "
-            f"more than {int(np.median(tries)):,} times."
-        )
-    if (novelty := _novelty(case)) >= 0.1:
-        return f"{percent(novelty)} of its steps were moves that it tried only once or twice."
+        most = int(np.median(tries))
+        how_often = f"at most {counted(most, 'time')}" if most else "not even once"
+        moves = counted(len(tries), "move")
+        return f"The best policy may make {moves}, and it has tried half of them {how_often}."
+    if reason := _too_novel(case) or _still_rising(case):
+        return reason
     if not _plays_badly(case):
         return None
     visited = case.run.q.visits[case.run.q.visits.any(axis=1)]
     return (
         f"It met {len(visited):,} states in {case.run.steps:,} steps, and typically tried each "
-        f"action there {int(np.median(visited)):,} times."
+        f"action there {counted(int(np.median(visited)), 'time')}."
     )
+
+
+def _barely_begun(case: Evidence) -> str | None:
+    """Where the best score is unknown, a short run's best episode is too low a yardstick."""
+    if case.exact or isinstance(case.world, SnakeWorld) or not (case.has_table and case.can_play):
+        return None
+    is_beaten = len(case.history) and case.history.rewards.max() > case.greedy.rewards.min()
+    return _too_novel(case) if is_beaten else None
+
+
+def _too_novel(case: Evidence) -> str | None:
+    if (novelty := _novelty(case)) < 0.1:
+        return None
+    return f"{percent(novelty)} of its steps were moves that it tried only once or twice."
+
+
+def _still_rising(case: Evidence) -> str | None:
+    """A short run whose score was climbing, and not just because it explored less and less."""
+    history, usual = case.history, case.advised.steps or 0
+    if len(history) < 3 * SHORTEST_STRETCH or 4 * case.run.steps > usual:
+        return None
+    _, middle, late = (history[part] for part in np.array_split(np.arange(len(history)), 3))
+    before, now = middle.scores.mean(), late.scores.mean()
+    luck = math.sqrt((middle.scores.var() + late.scores.var()) / len(late))
+    if now - before <= max(3 * luck, (now - case.greedy.random.mean_score) / 5):
+        return None
+    if middle.epsilons.mean() - late.epsilons.mean() > 0.05:
+        return None
+    return f"Its score was still rising when it stopped, from {number(before)} to {number(now)}."
 
 
 def _tries_on_best_route(case: Evidence) -> np.ndarray:

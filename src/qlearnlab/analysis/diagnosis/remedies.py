@@ -51,7 +51,7 @@ def finer_bins(case: Evidence) -> Remedy | None:
 
 
 def _longer(case: Evidence) -> dict[str, int]:
-    advised = case.advised.steps or 0 if case.can_play else 0
+    advised = case.advised.steps or 0
     times = 10 if case.world.mode == "table" else 4
     return {"steps": int(rounded(max(advised, times * case.run.steps, 10_000)))}
 
@@ -116,7 +116,7 @@ def _optimism(case: Evidence) -> Remedy | None:
         if settings.initial_q >= exact.solution.start_value:
             return None
         value = float(f"{case.advised_with(gamma=settings.gamma).initial_q:.6g}")
-    elif settings.initial_q <= 0 and not case.history.rewards.any():
+    elif settings.initial_q <= 0 and len(case.history) and not case.history.rewards.any():
         value = 1.0
     else:
         return None

@@ -1,8 +1,11 @@
 """`no-reward` and `always-truncated`: training never met anything to learn from."""
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, episodes
+from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.remedies import learn_more
+from qlearnlab.base.numerals import counted
+from qlearnlab.worlds.reach import UNREACHED, fewest_steps
+from qlearnlab.worlds.table import Transitions
 
 
 def no_reward(case: Evidence) -> Finding | None:
@@ -18,13 +21,18 @@ def no_reward(case: Evidence) -> Finding | None:
     ):
         return None
     message = (
-        f"No reward was ever seen in {episodes(len(history))} ({case.run.steps:,} steps), "
-        "so there was nothing to learn from."
+        f"No reward was ever seen in {counted(len(history), 'episode')} "
+        f"({counted(case.run.steps, 'step')}), so there was nothing to learn from."
     )
     remedy = learn_more(case)
-    if exact and not exact.world.transitions.reward.any():
-        remedy = Remedy("Every reward in this world is 0. Pay for what you want it to do.")
+    if exact and not _has_rewards(exact.world.transitions):
+        remedy = Remedy("Pay for something that it can do: no reward can be reached here.")
     return Finding.of("no-reward", message, remedy)
+
+
+def _has_rewards(table: Transitions) -> bool:
+    reached = fewest_steps(table) != UNREACHED
+    return bool((table.probability[reached] * table.reward[reached]).any())
 
 
 def always_truncated(case: Evidence) -> Finding | None:
@@ -36,7 +44,8 @@ def always_truncated(case: Evidence) -> Finding | None:
     if not (case.exact.goal.any() if case.exact else case.is_aimless):
         return None
     message = (
-        f"Every episode hit the limit of {history.lengths.max():,} steps, all {len(history):,} of "
-        "them. The agent has never finished, so it cannot know what finishing is worth."
+        f"Every episode hit the limit of {counted(history.lengths.max(), 'step')} "
+        f"({len(history):,} of {len(history):,}). The agent has never finished, so it cannot know "
+        "what finishing is worth."
     )
     return Finding.of("always-truncated", message, learn_more(case))
