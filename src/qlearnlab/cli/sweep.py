@@ -1,3 +1,4 @@
+import re
 import sys
 import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
@@ -112,7 +113,13 @@ def _table(headings: list[str], rows: list[list[str]], width: int) -> Table:
     fits = sum(max(map(len, column)) + 3 for column in zip(headings, *rows)) - 3 <= width
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=not fits)
     for heading in headings:
-        table.add_column(Text(heading if fits else textwrap.fill(heading, 12)), overflow="fold")
+        table.add_column(Text(heading if fits else _stacked(heading)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(cell if fits else cell.replace(" (", "\n(")) for cell in row))
+        table.add_row(*(Text(cell if fits else _stacked(cell)) for cell in row))
     return table
+
+
+def _stacked(cell: str) -> str:
+    if figures := re.fullmatch(r"(\S+) \((.+ to .+)\)", cell):
+        return "\n".join(figures.groups())
+    return textwrap.fill(cell, 11, break_long_words=False, break_on_hyphens=False)
