@@ -139,8 +139,7 @@ def test_a_table_that_goes_a_b_a():
     run = ql.Run("maze")
     run.q[2, 0]["right"] = run.q[2, 1]["left"] = 1
     finding = top(run, "loop")
-    a, b = run.world.describe((2, 0)), run.world.describe((2, 1))
-    assert f"{a} -> {b} -> {a}, choosing right, left" in finding.message
+    assert "(2, 0) -> (2, 1) -> (2, 0), choosing right, left" in finding.message
     assert run.evaluate().endings == {"truncated": 100}
     assert run.resume(**finding.settings).evaluate().endings == {"goal": 100}
 
@@ -274,7 +273,7 @@ def test_default_runs_are_healthy(world):
 
 
 def test_the_lessons_robot_has_a_loop_exactly_when_it_does_not_arrive():
-    for seed in range(30):
+    for seed in range(100):
         run = ql.train("robot-lesson", seed=seed)
         assert codes(run)[:1] == ([] if run.evaluate(1).mean_score else ["loop"])
 

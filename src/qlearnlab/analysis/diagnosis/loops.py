@@ -12,6 +12,7 @@ from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.analysis.diagnosis.watching import Moment, last_lap
 from qlearnlab.base.numerals import counted
 from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.table import HEADINGS, TableWorld
 
 MOST_NAMED = 4
 RARELY, OFTEN = 0.01, 0.2  # Of episodes, where the share is exact, and where it is sampled
@@ -49,10 +50,18 @@ def trapped(exact: Comparison, policy: np.ndarray) -> tuple[float, str]:
     lap = list(seen)[seen[place] :]
     region = np.flatnonzero(chain.forwards.reach(np.arange(len(chain)) == place))
     if len(region) > len(lap):
-        states = [world.describe(world.states[row]) for row in rows[region[:MOST_NAMED]]]
+        states = [_name(world, row) for row in rows[region[:MOST_NAMED]]]
         return share, _among(states, len(region))
-    states = [world.describe(world.states[row]) for row in rows[lap[:MOST_NAMED]]]
+    states = [_name(world, row) for row in rows[lap[:MOST_NAMED]]]
     return share, _round(states, [world.actions[column] for column in policy[rows[lap]]])
+
+
+def _name(world: TableWorld, row: int) -> str:
+    """Briefly, since a loop names several states."""
+    grid, state = world.grid, world.states[row]
+    if grid and grid.headings is not None:
+        return f"{state[:2]} {HEADINGS[grid.headings[row]]}"
+    return str(state) if grid else world.describe(state)
 
 
 def lap_in_words(lap: list[Moment]) -> str:
