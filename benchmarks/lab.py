@@ -43,7 +43,7 @@ RUNS = {
 CLASS = [
     {"world": "snake-repaired", "steps": 10**10},
     {"world": "snake", "steps": 10**10},
-    {"world": "robot", "slip": 0.1, "steps": 10**10},
+    {"world": "gridworld", "steps": 10**10},
 ]
 VISITORS, CLASS_SECONDS = 30, 20
 

@@ -209,3 +209,13 @@ def test_a_plugins_sensors_are_listed_and_its_errors_reach_the_teacher(
     assert visitor.request("/upload/run", visitor.request("/download/run").content).is_success
     assert "ZeroDivision" in visitor.ask("start", setup=SNAKE | {"sensors": ["broken"]})["error"]
     assert faults.pop().exc_info[0] is ZeroDivisionError
+
+
+def test_a_network_is_shown_without_a_table_and_drops_a_tables_alpha(student):
+    student.do("start", setup=SNAKE | {"alpha": 0.5, "seed": 4})
+    run = student.do("restart", changes={"algorithm": "dqn"})["run"]
+    assert run["setup"] == SNAKE | {"algorithm": "dqn", "seed": 4} and not run["has_table"]
+    assert "batch_size" in run["applying"] and "initial_q" not in run["applying"]
+    reply = student.do("step", EVERYTHING)
+    terms = reply["update"]["terms"]
+    assert reply["table"] is None and terms["td_error"] == terms["td_target"] - terms["value"]

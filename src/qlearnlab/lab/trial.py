@@ -165,4 +165,4 @@ def usual_speed(run: Run) -> int:
         return 10_000 if settings.episodes else FLAT_OUT
     if settings.episodes or settings.patience:
         return 1000 if world.size < 200 else 100_000
-    return 1_000_000
+    return 100_000 if (settings.steps or 0) <= 2_000_000 else 1_000_000
