@@ -122,6 +122,13 @@ def test_a_comparison_is_the_sweep(student):
     assert outcome["lines"][1]["mean"] == pytest.approx(sweep.curves()[1].mean, abs=1e-4)
 
 
+def test_a_link_as_a_browser_spells_it_is_still_the_same_run(student):
+    student.do("start", setup={"world": "walker", "seed": 2**60 + 1})
+    student.do("restart", changes={"start": [0, 1]})
+    link = student.do("step")["run"]["setup"] | {"seed": float(2**60)}
+    assert student.do("arrive", setup=link)["run"]["steps"] == 1
+
+
 def test_the_last_run_can_be_brought_back(student):
     student.do("start", setup=ROBOT)
     student.do("step")

@@ -111,8 +111,10 @@ class Seat:
 
     async def _train(self) -> None:
         while self.desk.training:
+            async with self._lock:  # Never hold a core while a slow command holds the desk.
+                pass
             async with self.room.training:
-                rest = await self.use(Desk.train_a_turn)
+                rest = 0 if self._lock.locked() else await self.use(Desk.train_a_turn)
             await asyncio.sleep(rest)
 
     async def _do_jobs(self) -> None:

@@ -1,5 +1,6 @@
 """Everything that a page can ask the lab to do."""
 
+import json
 import time
 from typing import Any
 
@@ -24,8 +25,13 @@ SEEKING_SECONDS = 0.08
 @command(setup=MAPPING)
 def arrive(desk: Desk, setup: Setup) -> None:
     """A page opens with the set-up in its link. After a reload, that is the one under way."""
-    if desk.setup is None or (setup and setup != desk.setup):
+    if desk.setup is None or (setup and _as_linked(setup) != _as_linked(desk.setup)):
         desk.start(OPENING | setup)
+
+
+def _as_linked(setup: Setup) -> Any:
+    """As it comes back from JavaScript, which has no tuples and only floats."""
+    return json.loads(json.dumps(setup), parse_int=float)
 
 
 @command(setup=MAPPING, train=SWITCH)
@@ -130,7 +136,7 @@ def exact(desk: Desk, on: bool) -> None:
 
 @command()
 def code(desk: Desk) -> dict[str, str]:
-    return recipe(for_home(desk.trial.copy()))._asdict()
+    return recipe(for_home(desk.trial.frozen()()))._asdict()
 
 
 @command()

@@ -1,18 +1,20 @@
 """A visitor's sweep over one setting."""
 
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import qlearnlab as ql
 from qlearnlab.analysis.sweeps.design import spelled
-from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.errors import InputError
 from qlearnlab.lab.limits import at_most
 from qlearnlab.lab.setups import SETTINGS, Setup, Workshop, adjusted, split
 from qlearnlab.lab.turns import Baton, Job, in_turns
 from qlearnlab.runs.defaults import settings_for
+
+if TYPE_CHECKING:
+    from qlearnlab.analysis.sweeps.results import Sweep
 
 MOST_VALUES = 6
 SUGGESTIONS = {
@@ -78,7 +80,7 @@ class Comparison:
         if not baton.is_set():
             self.sweep, self.outcome = sweep, self._drawn(sweep)
 
-    def _drawn(self, sweep: Sweep) -> dict[str, Any]:
+    def _drawn(self, sweep: "Sweep") -> dict[str, Any]:
         by = "episodes" if settings_for(self.world, self.fixed).episodes else "steps"
         curves = sweep.curves(by)
         x = np.unique(np.concatenate([curve.x for curve in curves]))

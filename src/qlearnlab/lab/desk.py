@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from typing import Any
 
 from qlearnlab.errors import InputError
@@ -58,7 +59,7 @@ class Desk:
         self.comparison = None
 
     def review(self) -> None:
-        self.jobs["review"] = self._review(self.trial, self.trial.copy())
+        self.jobs["review"] = self._review(self.trial, self.trial.frozen())
 
     def train_a_turn(self) -> float:
         """Returns the seconds to rest before the next."""
@@ -87,7 +88,8 @@ class Desk:
             if self.jobs.get(name) is job:
                 self.jobs.pop(name, None)
 
-    def _review(self, trial: Trial, run: Run) -> Job:
+    def _review(self, trial: Trial, frozen: Callable[[], Run]) -> Job:
+        run = frozen()
         games = yield from reviews.played(run.playback())
         if trial.is_design:
             trial.is_design = False

@@ -1,7 +1,6 @@
 """Files that a visitor takes away or brings. They live in memory, and never touch the disk."""
 
 import dataclasses
-import functools
 import io
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -45,8 +44,8 @@ DOWNLOADS = {
 def prepare(desk: Desk, kind: str) -> tuple[str, Callable[[], bytes]]:
     """The file's name, and a function that makes it while training goes on."""
     suffix, write = DOWNLOADS[Choice(DOWNLOADS).check("download", kind)]
-    run = for_home(desk.trial.copy())
-    return run.world.name + suffix, functools.partial(write, run)
+    frozen = desk.trial.frozen()
+    return desk.trial.run.world.name + suffix, lambda: write(for_home(frozen()))
 
 
 def for_home(copy: Run) -> Run:

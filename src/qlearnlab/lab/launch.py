@@ -4,6 +4,7 @@ import ipaddress
 import os
 import secrets
 import socket
+import sys
 from collections.abc import Sequence
 
 import psutil
@@ -43,6 +44,7 @@ class Lab:
         self.server = uvicorn.Server(config)
 
     def run(self) -> None:
+        sys.setswitchinterval(0.001)  # An answer should not wait 5 ms, many times, for the GIL.
         with self.listener:
             self.server.run([self.listener])
 

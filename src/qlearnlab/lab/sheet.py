@@ -1,16 +1,18 @@
 """The Q-table for the page: the few rows in view, and a grid's values and arrows."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.lab.replay import board
 from qlearnlab.learning.learner import TableLearner
 from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.worlds.table import HEADINGS, TableWorld
+
+if TYPE_CHECKING:
+    from qlearnlab.analysis.exact.solution import Solution
 
 
 def window(run: Run, q: QTable, first: int | None, count: int, visited: bool) -> dict[str, Any]:
@@ -40,7 +42,7 @@ def window(run: Run, q: QTable, first: int | None, count: int, visited: bool) ->
     }
 
 
-def on_board(run: Run, solution: Solution | None) -> dict[str, Any]:
+def on_board(run: Run, solution: "Solution | None") -> dict[str, Any]:
     """The board; on a grid, with each cell's best value and the ways that its best actions go."""
     world, shown = run.world, {"board": board(run.scene(), run.engine), "cells": []}
     if not isinstance(world, TableWorld) or (grid := world.grid) is None:
@@ -66,7 +68,7 @@ def on_board(run: Run, solution: Solution | None) -> dict[str, Any]:
     return shown | {"cells": list(cells), "verdict": solution and _verdict(run, solution, drawn)}
 
 
-def _verdict(run: Run, solution: Solution, drawn: np.ndarray) -> str:
+def _verdict(run: Run, solution: "Solution", drawn: np.ndarray) -> str:
     said = f"Worked out from the rules: the start is worth {words.number(solution.start_value)}."
     if not isinstance(run.learner, TableLearner):
         return said

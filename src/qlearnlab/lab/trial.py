@@ -1,12 +1,13 @@
 """A run on a visitor's desk: how fast it trains, and what the page shows of it."""
 
+import functools
 import io
 import itertools
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import qlearnlab as ql
-from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.errors import InputError
 from qlearnlab.lab.curve import Curve
 from qlearnlab.lab.limits import at_most
@@ -20,6 +21,9 @@ from qlearnlab.learning.loop import EPISODE
 from qlearnlab.runs import archive
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.table import TableWorld
+
+if TYPE_CHECKING:
+    from qlearnlab.analysis.exact.solution import Solution
 
 FLAT_OUT = 0
 SPEEDS = (1, 4, 15, 100, 1000, 10_000, 100_000, 1_000_000, FLAT_OUT)  # Steps a second
@@ -115,9 +119,9 @@ class Trial:
             run = self.run if episodes is None else self._opened(self.earlier[episodes])
             self.learner, self.recalled = Replay(run), episodes
 
-    def copy(self) -> Run:
-        """The run as it stands, for slow work that should not hold training up."""
-        return self._opened(self._saved())
+    def frozen(self) -> Callable[[], Run]:
+        """Opens a copy of the run as it is now, for slow work that should not hold training up."""
+        return functools.partial(self._opened, self._saved())
 
     def _advance(self, steps: int) -> None:
         run = self.run

@@ -53,9 +53,10 @@ export function connect() {
 /** @param {{visitor: string, forms: Forms} | null} greeting */
 async function greeted(greeting) {
   if (!greeting) return;
+  const isBack = lab.run && sessionStorage.getItem("visitor") === greeting.visitor;
   sessionStorage.setItem("visitor", greeting.visitor);
   Object.assign(lab, { forms: greeting.forms, connected: true });
-  const { error } = await send("arrive", { setup: readLink().setup });
+  const { error } = await send("arrive", { setup: isBack ? {} : readLink().setup });
   if (error) send("arrive", { setup: {} });
 }
 
