@@ -14,6 +14,7 @@ from qlearnlab.lab.trial import SPEEDS
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.grids.formats import SUFFIXES
 from qlearnlab.worlds.options import Options
+from qlearnlab.worlds.snake.dynamics import REWARD_HELP
 from qlearnlab.worlds.sources import maker_of
 
 
@@ -31,6 +32,7 @@ def forms(workshop: Workshop) -> dict[str, Any]:
         },
         "fields": {name: _field(name, each, ceilings) for name, each in fields.items()},
         "sensors": {name: _sensor(each) for name, each in workshop.sensors.items()},
+        "snake_rewards": REWARD_HELP,
         "suggestions": SUGGESTIONS,
         "map_suffixes": SUFFIXES,
         "drafts": DRAFTS,

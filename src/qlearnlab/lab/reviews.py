@@ -46,7 +46,7 @@ def review(run: Run, games: History) -> dict[str, Any]:
         "score": float(games.scores.mean()),
         "length": float(games.lengths.mean()),
         "games": len(games),
-        "endings": words.endings(games.count_endings()),
+        "endings": games.count_endings(),
         "usual_ending": next(iter(games.count_endings())),
         "findings": [_worded(finding, run) for finding in ql.diagnose(run)],
     }

@@ -27,9 +27,10 @@ def senses(run: Run, scene: Scene) -> dict[str, Any]:
     simulation = run.engine.simulation
     if isinstance(simulation, SnakeSimulation):
         marks = list(_snake_marks(simulation, scene))
+        pairs = [phrase.partition(": ")[::2] for phrase in scene.text.split("; ")]
     else:
         marks = list(_grid_marks(run, scene))
-    pairs = [phrase.rpartition(": ")[::2] for phrase in scene.text.split("; ")]
+        pairs = [phrase.rpartition(" ")[::2] for phrase in scene.text.split(", ")]
     phrases = [{"name": name, "words": words} for name, words in pairs]
     return {"senses": phrases, "marks": [] if run.engine.ending else marks}
 

@@ -64,7 +64,7 @@ def on_board(run: Run, solution: "Solution | None") -> dict[str, Any]:
     inside = np.array([list(row) for row in grid.tiles])[*places.T]
     drawn = known & np.isfinite(values) & ~np.isin(inside, ["G", "H"])
     arrows = ways @ (1 << np.arange(len(HEADINGS)))  # One bit for each heading
-    cells = zip(*places[drawn].T.tolist(), values[drawn].round(4).tolist(), arrows[drawn].tolist())
+    cells = zip(*places[drawn].T.tolist(), values[drawn].tolist(), arrows[drawn].tolist())
     return shown | {"cells": list(cells), "verdict": solution and _verdict(run, solution, drawn)}
 
 

@@ -58,6 +58,7 @@
  * @property {Record<string, Field>} fields
  * @property {Record<string, {help: string, size: number | null}>} sensors
  * @property {Record<string, string>} suggestions Values worth comparing, by setting
+ * @property {Record<string, string>} snake_rewards What each is paid for
  * @property {string[]} map_suffixes
  * @property {number[]} speeds
  * @property {Setup} champion
@@ -138,7 +139,7 @@
  * @property {{episodes: number[], scores: number[], trend: number[], baseline: number | null,
  *   marks: {episode: number, dials: Record<string, number>}[]}} curve
  * @property {{checking: boolean, random: number | null, review: null | {score: number, games: number,
- *   endings: string, findings: Finding[]}}} findings
+ *   endings: Record<string, number>, findings: Finding[]}}} findings
  * @property {Update} update
  * @property {{first: number, listed: number, total: number, current: number, rows: Row[]}} table
  * @property {{board: Game, cells: ValuedCell[], verdict: string | null}} values

@@ -38,10 +38,12 @@ export function number(value) {
 }
 
 /** @param {number} value */
-export const decimals = (value) => signed(DECIMALS.format(value));
+export const decimals = (value) =>
+  signed(DECIMALS.format(value)).replace(/^0$/, value ? "≈0" : "0");
 
 /** A rate, in which 0.9999 is not 1. @param {number} value */
-export const precise = (value) => String(Number(value.toPrecision(value > 0.99 ? 6 : 3)));
+export const precise = (value) =>
+  String(Number(value.toPrecision(value > 0.99 ? 6 : value < 0.001 ? 2 : 3)));
 
 /** @param {number} value */
 export const whole = (value) => WHOLE.format(value);

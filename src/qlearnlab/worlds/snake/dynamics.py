@@ -17,11 +17,21 @@ from qlearnlab.worlds.snake.sensors import SENSORS
 
 class Pay(NamedTuple):
     food: float = 0.0
-    rescue: float = 0.0  # On top of that, for food that a starving snake eats
+    rescue: float = 0.0
     death: float = 0.0
-    step: float = 0.0  # For a move that neither eats nor dies...
-    closer: float = 0.0  # ...plus this if it nears the food, and less this if it leaves it...
-    closeness: float = 0.0  # ...plus this, over one more than the distance to the food
+    step: float = 0.0
+    closer: float = 0.0
+    closeness: float = 0.0
+
+
+REWARD_HELP = {
+    "food": "For eating.",
+    "rescue": "On top of that, for food that a starving snake eats.",
+    "death": "For hitting a wall or itself.",
+    "step": "For a move that neither eats nor dies.",
+    "closer": "Added to step if the move nears the food, and taken off if it leaves it.",
+    "closeness": "Added to step, divided by one more than the distance to the food.",
+}
 
 
 class Wiring(NamedTuple):

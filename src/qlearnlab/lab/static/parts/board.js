@@ -28,8 +28,9 @@ export function Board({ scene, label, kind = "", marks = [], cells = [], childre
     ${ground}
     <${Values} cells=${cells} numbered=${numbered} />
     ${food && html`<${Food} place=${food} />`}
-    <${Marks} marks=${marks} from=${agent} />
+    <${Marks} marks=${marks.filter(({ kind }) => kind !== "danger")} from=${agent} />
     ${agent && html`<${Agent} scene=${scene} place=${agent} aside=${numbered && cells.length > 0} />`}
+    <${Marks} marks=${marks.filter(({ kind }) => kind === "danger")} />
     ${children}
   </svg>`;
 }

@@ -53,7 +53,9 @@ export function Sensors({ draft: { options, change } }) {
 }
 
 /** @param {{draft: Draft}} props */
-export function Rewards({ draft: { setup, options, change } }) {
+export function Rewards({ draft: { setup, options, world, change } }) {
+  const [pointed, setPointed] = useState("food");
+  const help = world?.is_snake && lab.forms.snake_rewards[pointed];
   /** @param {string} name @param {unknown} value */
   const pay = (name, value) => {
     const pairs = Object.entries({ ...setup.rewards, [name]: value });
@@ -62,12 +64,14 @@ export function Rewards({ draft: { setup, options, change } }) {
   return html`<fieldset class="numbers">
     <legend>Rewards</legend>
     ${Object.entries(options.rewards).map(
-      ([name, value]) => html`<label class="field" key=${name}>
+      ([name, value]) => html`<label class="field" key=${name}
+        onPointerEnter=${() => setPointed(name)} onFocusIn=${() => setPointed(name)}>
         <span>${name}</span>
         <${NumberBox} label="Reward for ${name}" value=${value}
           onChange=${(/** @type {unknown} */ chosen) => pay(name, chosen)} />
       </label>`,
     )}
+    ${help && html`<p class="hint"><b>${pointed}:</b> ${help}</p>`}
   </fieldset>`;
 }
 

@@ -2,14 +2,14 @@
 
 import { lab, send, usePanel } from "../lab.js";
 import { Busy, Card, html, Icon, useState } from "../ui.js";
-import { number, scored } from "../words.js";
+import { ended, number, scored } from "../words.js";
 import { Dialog } from "./controls.js";
 
 /** @import { Finding } from "../types.js" */
 
 /** Until there is something to test: what the world is, and what it pays for. */
 function Introduction() {
-  const { name, options } = lab.run.world;
+  const { name, options, is_snake } = lab.run.world;
   const paid = typeof options.rewards === "object" ? Object.entries(options.rewards) : [];
   return html`<${Card} kind="findings" title="This world">
     <p class="hint">${lab.forms.worlds[name].help}${paid.length > 0 && " Its rewards:"}</p>
@@ -17,7 +17,7 @@ function Introduction() {
       ${paid.map(
         ([deed, reward]) =>
           reward !== 0 &&
-          html`<li class=${reward < 0 ? "cost" : ""}>${deed} <b>${reward > 0 && "+"}${number(reward)}</b></li>`,
+          html`<li class=${reward < 0 ? "cost" : ""} title=${is_snake ? lab.forms.snake_rewards[deed] : null}>${deed} <b>${reward > 0 && "+"}${number(reward)}</b></li>`,
       )}
     </ul>
   <//>`;
@@ -44,9 +44,15 @@ export function Findings({ fixable }) {
         review.findings.length
           ? html`<${Trouble} findings=${review.findings} fixable=${fixable} />`
           : html`<div class="finding good">
-              <${Icon} name="check" /><p>No problems found. How games ended: ${review.endings}.</p>
+              <${Icon} name="check" /><p>No problems found.</p>
             </div>`
-      }`;
+      }
+      <ul class="endings" aria-label="How the games ended">
+        ${Object.entries(review.endings).map(
+          ([ending, games]) =>
+            html`<li style="--share: ${games / review.games}">${ended(ending)} <b>${games}</b></li>`,
+        )}
+      </ul>`;
   }
   return html`<${Card} kind="findings" title="How good is it?">
     <div class="scrolls" tabindex="0" role="status" aria-label="Findings">${contents}</div>

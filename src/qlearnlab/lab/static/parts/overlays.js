@@ -45,7 +45,7 @@ export function Values({ cells, numbered }) {
       numbered &&
       cells.map(
         ([row, column, value]) =>
-          html`<text class="worth" x=${column + 0.5} y=${row + 0.5}>${number(Math.round(value * 100) / 100)}</text>`,
+          html`<text class="worth" x=${column + 0.5} y=${row + 0.5}>${value && Math.abs(value) < 0.005 ? "≈0" : number(Math.round(value * 100) / 100)}</text>`,
       )
     }`;
 }

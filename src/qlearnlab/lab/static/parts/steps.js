@@ -44,8 +44,10 @@ function bestOf({ values }) {
 }
 
 /** @param {{update: Update}} props */
-function Choice({ update: { terms, steered, reversed } }) {
-  const why = steered ? "you steered" : terms?.explored ? "exploring at random" : "its best guess";
+function Choice({ update: { before, terms, steered, reversed } }) {
+  const tied = (before.values ?? []).filter((value) => value === terms?.value).length > 1;
+  const own = tied ? "one of a tie" : "its best guess";
+  const why = steered ? "you steered" : terms?.explored ? "exploring at random" : own;
   return html`<span class="tag ${terms?.explored ? "explored" : ""}">
     <b>${spaced(terms?.action ?? "")}</b>${reversed && ", so straight on"}: ${why}
   </span>`;
@@ -62,7 +64,7 @@ function Sensed({ moment: { board, marks, senses, values }, label, marked, kind 
     <ul class="senses" aria-label=${label}>
       ${senses.map(({ name, words }) => html`<li><span>${spaced(name)}</span> ${words}</li>`)}
     </ul>
-    ${values && html`<p class="hint">Its row in the table: what each action is worth</p>`}
+    ${values && html`<p class="hint">What each action is worth here</p>`}
     <dl class="q-row">
       ${values?.map(
         (value, column) =>
