@@ -20,7 +20,8 @@ ALGORITHMS = {
 
 NETWORK_ONLY = (
     *("hidden_layers", "batch_size", "replay_size", "learning_starts", "train_every"),
-    *("target_every", "return_steps", "reward_unit", "validate_every", "validation_episodes"),
+    *("target_every", "return_steps", "reward_unit", "huber_delta"),
+    *("validate_every", "validation_episodes"),
 )
 TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
 
@@ -92,6 +93,9 @@ class Settings:
     reward_unit: Annotated[
         float, Real(1e-9, 1e100), "dqn: the size of a typical reward. The network counts in these."
     ] = 1.0
+    huber_delta: Annotated[
+        float, Real(1e-9, 1e9), "dqn: errors of more reward units than this pull no harder."
+    ] = 100.0
     validate_every: Annotated[
         int, COUNT, "dqn: steps between the greedy games that choose which network to keep."
     ] = 5000

@@ -25,6 +25,7 @@ class Plan(NamedTuple):
     target_every: int
     return_steps: int
     reward_unit: float
+    huber_delta: float
 
 
 class Batch(NamedTuple):
@@ -96,6 +97,7 @@ class DQN(NamedTuple):
                 action = self.rng.below(len(forbidden))
                 if not forbidden[action]:
                     return action, True
+        self.replay.moves[now].greedy = True
         self.online.forward(self.replay.readings[now : now + 1], self.outputs)
         return best_of(self.outputs[-1][0], forbidden), False
 
@@ -138,15 +140,15 @@ class DQN(NamedTuple):
             example.td_target = example.rewards + example.discount * future
 
     def find_gradient(self) -> None:
-        """Of the mean Huber loss: half the squared error up to 1, and a straight line beyond."""
-        batch = self.batch
+        """Of the mean Huber loss: half the squared error up to a delta, and a line beyond."""
+        batch, delta = self.batch, self.plan.huber_delta
         self.online.forward(batch.readings, batch.outputs)
         values, slopes = batch.outputs[-1], batch.slopes[-1]
         slopes.fill(0)
         for index in range(len(batch.examples)):
             example = batch.examples[index]
             td_error = example.td_target - values[index, example.action]
-            slopes[index, example.action] = -min(max(td_error, -1.0), 1.0) / len(batch.examples)
+            slopes[index, example.action] = -min(max(td_error, -delta), delta) / len(batch.examples)
         self.online.backward(batch.readings, batch.outputs, batch.slopes, batch.gradient)
 
 

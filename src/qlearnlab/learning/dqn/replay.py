@@ -11,7 +11,9 @@ from qlearnlab.learning.update import Move
 from qlearnlab.worlds.world import Dynamics
 
 # No move was `made` from the last state of an episode, nor yet from the newest.
-MOVE = np.dtype([("reward", "f8"), ("action", "u4"), ("made", "?"), ("terminated", "?")])
+MOVE = np.dtype(
+    [("reward", "f8"), ("action", "u4"), ("made", "?"), ("greedy", "?"), ("terminated", "?")]
+)
 
 
 @compiled
@@ -33,7 +35,7 @@ class Replay(NamedTuple):
         copy(world.reading, self.readings[slot])  # type: ignore[attr-defined]
         for action in range(self.forbidden.shape[1]):
             self.forbidden[slot, action] = not world.allows(state, action)
-        self.moves[slot].made = False
+        self.moves[slot].made = self.moves[slot].greedy = False
 
     def add_move(self, move: Move) -> None:
         """The move that led to the newest state."""
@@ -51,12 +53,13 @@ class Replay(NamedTuple):
     def follow(self, slot: int, steps: int, gamma: float) -> tuple[float, float, int]:
         """The discounted rewards of the next steps; then the discount, and the slot, at their end.
 
-        It stops early with the episode. If that terminated, the discount is 0.
+        It stops with the episode, and if that terminated the discount is 0. It also stops before
+        a move that explored, since what follows says nothing of greedy play.
         """
         rewards, discount = 0.0, 1.0
-        for _ in range(steps):
+        for step in range(steps):
             move = self.moves[slot]
-            if not move.made:
+            if not move.made or (step > 0 and not move.greedy):
                 break
             rewards += discount * move.reward
             discount *= 0.0 if move.terminated else gamma
