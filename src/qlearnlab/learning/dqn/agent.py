@@ -12,6 +12,7 @@ from qlearnlab.learning.dqn.replay import Replay
 from qlearnlab.learning.update import Move, Rates, Update
 from qlearnlab.worlds.world import Dynamics
 
+SHARED_SPEED = 300
 EXAMPLE = np.dtype(
     [("rewards", "f8"), ("discount", "f8"), ("td_target", "f8"), ("action", "i8"), ("end", "i8")]
 )
@@ -109,7 +110,7 @@ class DQN(NamedTuple):
             self.draw_batch(rates.gamma)
             self.find_targets()
             self.find_gradient()
-            self.adam.step(self.online.parameters, self.batch.gradient.parameters, rates.alpha)
+            self.descend(rates.alpha)
             if self.adam.updates[0] % plan.target_every == 0:
                 copy(self.online.parameters, self.target.parameters)
         # This move's own terms play no part. `Run.step` has them worked out when it shows them.
@@ -151,12 +152,23 @@ class DQN(NamedTuple):
             slopes[index, example.action] = -min(max(td_error, -delta), delta) / len(batch.examples)
         self.online.backward(batch.readings, batch.outputs, batch.slopes, batch.gradient)
 
+    def descend(self, alpha: float) -> None:
+        """One step of Adam, and a longer one for the bias that all values share.
+
+        Where every step pays -1, all values must sink by 100 together. Adam would get there by
+        driving every weight one way, which leaves most units always on or always off.
+        """
+        gradient = self.batch.gradient
+        self.adam.step(self.online.parameters, gradient.parameters, alpha)
+        share = min(1.0, SHARED_SPEED * alpha)
+        self.online.layers[-1].biases[-1] -= share * gradient.layers[-1].biases[-1]
+
 
 @jitable
 def best_of(values: np.ndarray, forbidden: np.ndarray) -> Any:
     """The first of the best actions that are allowed."""
     best = -1
-    for action in range(len(values)):
+    for action in range(len(forbidden)):
         if not forbidden[action] and (best < 0 or values[action] > values[best]):
             best = action
     return np.uint32(best)

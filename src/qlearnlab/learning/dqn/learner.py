@@ -41,7 +41,7 @@ class NetworkLearner(Learner):
     def __init__(self, world: World, settings: Settings) -> None:
         self.world, self.settings, self.features = world, settings, features_of(world)
         self.states = self.features.states
-        self._widths = (*settings.hidden_layers, len(world.actions))
+        self._widths = (*settings.hidden_layers, len(world.actions) + 1)
         self._check_memory(settings)
         online, target, rng = (
             self._new_network(),
@@ -54,7 +54,7 @@ class NetworkLearner(Learner):
             online=online,
             target=target,
             adam=new_adam(online.parameters),
-            replay=new_replay(settings.replay_size, self.features.new_reading(), self._widths[-1]),
+            replay=new_replay(settings.replay_size, self.features.new_reading(), len(world.actions)),
             plan=_plan(settings),
             rng=rng,
             steps=np.zeros(1, np.int64),
@@ -185,7 +185,7 @@ class NetworkLearner(Learner):
     def _values(self, network: Network, reading: np.ndarray) -> np.ndarray:
         outputs = new_signals(network, 1)
         _forward(network, reading[None], outputs)
-        return outputs[-1][0].astype(float) * self.settings.reward_unit
+        return outputs[-1][0, :-1].astype(float) * self.settings.reward_unit
 
     def _forbidden(self, reading: np.ndarray) -> np.ndarray:
         """An observation comes with no mask: take the one that was last seen with it."""
@@ -223,7 +223,7 @@ class NetworkLearner(Learner):
 
     def _check_memory(self, settings: Settings) -> None:
         reading = self.features.new_reading()
-        slot = sum(array.nbytes for array in new_replay(1, reading, self._widths[-1])[:-1])
+        slot = sum(array.nbytes for array in new_replay(1, reading, len(self.world.actions))[:-1])
         example = 2 * reading.nbytes + 3 * 4 * sum(self._widths) + EXAMPLE.itemsize
         sizes = {
             # Online, target and kept, the gradient, and Adam's two averages

@@ -23,7 +23,8 @@ class Network(NamedTuple):
     """From readings to a value for each action.
 
     Most inputs are 0, so the first layer only adds up the weights of the others. Later layers are
-    matrix products, which BLAS does.
+    matrix products, which BLAS does. The last is dueling (Wang and others, 2016): it has a unit
+    for each action's advantage, and one more for the worth of the state, which they all share.
     """
 
     inputs: Inputs
@@ -31,7 +32,7 @@ class Network(NamedTuple):
     parameters: np.ndarray  # The layers' arrays are views of this one.
 
     def forward(self, readings: np.ndarray, outputs: Signals) -> None:
-        """Fill in every layer's outputs. The last layer's are the values."""
+        """Fill in every layer's outputs. The last layer's start with the actions' values."""
         weights, biases = self.layers[0]
         for example in range(len(readings)):
             sums = outputs[0][example]
@@ -48,11 +49,13 @@ class Network(NamedTuple):
             _weigh(below, weights, above)
             for example in range(len(above)):
                 add(biases, np.float32(1), above[example])
+        _duel(outputs[-1])
 
     def backward(
         self, readings: np.ndarray, outputs: Signals, slopes: Signals, gradient: "Network"
     ) -> None:
         """After `forward`: from the loss's slope at each value, find it at each parameter."""
+        _through_duel(slopes[-1])
         for depth in range(len(self.layers) - 1, 0, -1):
             below, above = outputs[depth - 1], slopes[depth]
             multiply(below, TRANSPOSED, above, PLAIN, gradient.layers[depth].weights)
@@ -112,6 +115,33 @@ def _through_relu(outputs: np.ndarray, slopes: np.ndarray) -> None:
     for example in range(outputs.shape[0]):
         for unit in range(outputs.shape[1]):
             slopes[example, unit] *= np.float32(outputs[example, unit] > 0)
+
+
+@jitable
+def _duel(outputs: np.ndarray) -> None:
+    """An action's value is the state's, plus how far its advantage is above the mean."""
+    actions = outputs.shape[1] - 1
+    for row in outputs:
+        shift = row[actions] - _sum(row[:actions]) / np.float32(actions)
+        for action in range(actions):
+            row[action] += shift
+
+
+@jitable
+def _through_duel(slopes: np.ndarray) -> None:
+    actions = slopes.shape[1] - 1
+    for row in slopes:
+        row[actions] = _sum(row[:actions])
+        for action in range(actions):
+            row[action] -= row[actions] / np.float32(actions)
+
+
+@jitable
+def _sum(numbers: np.ndarray) -> np.float32:
+    total = np.float32(0)
+    for number in numbers:
+        total += number
+    return total
 
 
 def count_parameters(inputs: Inputs, widths: Sequence[int]) -> int:
