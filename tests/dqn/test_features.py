@@ -40,12 +40,12 @@ def readings(*observations, space=None):
 def test_boxes_are_scaled_by_their_bounds_and_never_binned():
     low, high = np.array([-4, 1000, -np.inf, 7]), np.array([2, 1010, np.inf, 7])
     (reading,) = readings([-1, 1001, 300, 7], space=spaces.Box(low, high, dtype=float))
-    assert reading == pytest.approx([-0.25, 0.1, math.asinh(300), 0])
+    assert reading == pytest.approx(np.arcsinh(3 * np.array([-0.25, 0.1, 300, 0])))
 
 
 def test_discrete_parts_are_one_hot():
     space = spaces.Dict(a=spaces.Discrete(3, start=-1), b=spaces.MultiBinary(2))
-    assert readings({"b": [1, 0], "a": 1}, space=space) == [[0, 0, 1, 1, 0]]
+    assert np.sign(readings({"b": [1, 0], "a": 1}, space=space)).tolist() == [[0, 0, 1, 1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,10 @@ def test_what_cannot_be_read_is_refused(observations, space, message):
 
 def test_a_huge_table_world_is_refused():
     with pytest.raises(ql.InputError, match="use a table"):
-        ql.Run(ql.world("walker", map=["S" + "." * 199, *["." * 200] * 198, "." * 199 + "G"]), algorithm="dqn")
+        ql.Run(
+            ql.world("walker", map=["S" + "." * 199, *["." * 200] * 198, "." * 199 + "G"]),
+            algorithm="dqn",
+        )
 
 
 def test_gymnasiums_snake_reads_as_the_one_that_trains():

@@ -8,15 +8,15 @@ import qlearnlab as ql
 from qlearnlab.base.compiler import kernel
 from qlearnlab.learning.dqn import blas
 from qlearnlab.learning.dqn.adam import new_adam
-from qlearnlab.learning.dqn.network import new_network, new_signals, randomize
+from qlearnlab.learning.dqn.network import backward, forward, new_network, new_signals, randomize
 from qlearnlab.learning.dqn.replay import new_replay
 from qlearnlab.worlds.features.reading import QUANTITY, inputs_for
 
 
 @kernel
 def differentiate(network, readings, outputs, slopes, gradient):
-    network.forward(readings, outputs)
-    network.backward(readings, outputs, slopes, gradient)
+    forward(network, readings, outputs)
+    backward(network, readings, outputs, slopes, gradient)
 
 
 @kernel
@@ -124,7 +124,9 @@ def test_an_update_descends_the_huber_loss_of_masked_double_targets():
     assert batch.examples["td_target"] == pytest.approx(targets, abs=1e-4)
 
     def loss(parameters):
-        errors = abs(values_by_numpy(agent.online, parameters, batch.readings)[each, actions] - targets)
+        errors = abs(
+            values_by_numpy(agent.online, parameters, batch.readings)[each, actions] - targets
+        )
         return np.where(errors <= 0.5, errors**2 / 2, 0.5 * (errors - 0.25)).mean()
 
     assert batch.gradient.parameters == pytest.approx(finite_differences(loss, online), abs=1e-4)
@@ -138,7 +140,9 @@ def test_the_target_network_is_copied_on_time():
         run.step()
         if (before != run.learner.agent.target.parameters).any():
             copies.append(run.steps)
-            assert (run.learner.agent.target.parameters == run.learner.agent.online.parameters).all()
+            assert (
+                run.learner.agent.target.parameters == run.learner.agent.online.parameters
+            ).all()
     assert copies == [20, 35]
 
 

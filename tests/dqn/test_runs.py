@@ -83,11 +83,19 @@ def test_a_collapse_does_not_cost_the_result(tmp_path):
     for each in (run, ql.load(tmp_path / "run.qrun")):
         each.resume(steps=4000, alpha=0)
         assert each.network.validations[-2:].tolist() == [
-            (22_000, 0, 0, False),
-            (24_000, 0, 0, False),
+            (22_000, 0, 0, False, False),
+            (24_000, 0, 0, False, False),
         ]
         assert each.network.kept_step == kept_step
         assert each.evaluate().as_dict() == good.as_dict()
+
+
+def test_the_steps_after_the_last_mark_are_not_wasted(tmp_path):
+    run = ql.train("maze", algorithm="dqn", steps=10, validate_every=10)
+    assert run.evaluate().mean_score == 0
+    run.resume(steps=20_000, validate_every=10**6, epsilon=0.5, alpha=0.001).save(tmp_path / "run")
+    for each in (run, ql.load(tmp_path / "run")):
+        assert (each.network.kept_step, each.evaluate().mean_score) == (20_010, 1)
 
 
 def test_validation_games_are_not_the_reported_ones():
@@ -222,7 +230,9 @@ def test_the_plan_may_change_but_not_the_network():
 
 
 def test_the_commands(cli):
-    words = "train CartPole-v1 --algorithm dqn --steps 600 --hidden-layers 16,8 --validate-every 200"
+    words = (
+        "train CartPole-v1 --algorithm dqn --steps 600 --hidden-layers 16,8 --validate-every 200"
+    )
     trained = cli(*words.split(), "--out", "pole.qrun")
     assert trained.code == 0
     assert "bins" not in trained.out

@@ -99,7 +99,11 @@ class Summary:
             f"{words.counted(run.episodes, 'episode')} and {words.counted(run.steps, 'step')} "
             f"in {run.seconds:.2g} s.\n"
         )
-        if bins := run.world.options.get("bins"):
+        if run.settings.algorithm == "dqn":
+            if kept := run.network.kept_step:
+                count = words.counted(len(run.network.validations), "validation")
+                yield f"Kept the network of step {kept:,}, the best of {count}.\n"
+        elif bins := run.world.options.get("bins"):
             ranges = ", ".join(
                 f"{low:.3g} to {high:.3g}" for low, high in run.world.options["bounds"]
             )

@@ -46,6 +46,9 @@ class Learner(ABC):
         """Train for the steps that `prepare` allowed."""
         engine.advance(self.agent, steps, until_episode)
 
+    def conclude(self) -> None:  # noqa: B027
+        """The budget has just been spent."""
+
     def step(self, engine: Engine, column: int) -> dict[str, Any]:
         """Train for one step, and return its terms, with states as the world spells them."""
         terms = engine.step(self.agent, column)

@@ -87,15 +87,15 @@ class Settings:
     batch_size: Annotated[int, Whole(1, 4096), "dqn: remembered moves in each update."] = 64
     replay_size: Annotated[int, Whole(2, 10**9), "dqn: how many states are remembered."] = 100_000
     learning_starts: Annotated[int, Whole(0, 10**9), "dqn: steps before the first update."] = 500
-    train_every: Annotated[int, COUNT, "dqn: steps from one update to the next."] = 2
+    train_every: Annotated[int, COUNT, "dqn: steps from one update to the next."] = 4
     target_every: Annotated[int, COUNT, "dqn: updates between copies to the target network."] = 100
-    return_steps: Annotated[int, Whole(1, 1000), "dqn: real rewards in each target (n-step)."] = 3
+    return_steps: Annotated[int, Whole(1, 1000), "dqn: real rewards in each target (n-step)."] = 8
     reward_unit: Annotated[
         float, Real(1e-9, 1e100), "dqn: the size of a typical reward. The network counts in these."
     ] = 1.0
     huber_delta: Annotated[
         float, Real(1e-9, 1e9), "dqn: errors of more reward units than this pull no harder."
-    ] = 100.0
+    ] = 10.0
     validate_every: Annotated[
         int, COUNT, "dqn: steps between the greedy games that choose which network to keep."
     ] = 5000

@@ -165,7 +165,10 @@ class Run:
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
         """Train for at most this many steps in one uninterruptible go, whatever the budget."""
         steps, began = self.learner.prepare(steps), time.perf_counter()
+        within_budget = not self.finished
         self.learner.advance(self.engine, steps, until_episode)
+        if within_budget and self.finished:
+            self.learner.conclude()
         self.seconds += time.perf_counter() - began
 
     def advance_to(self, step: int) -> None:

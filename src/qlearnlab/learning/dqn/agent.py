@@ -7,12 +7,12 @@ import numpy as np
 from qlearnlab.base.compiler import compiled, jitable
 from qlearnlab.base.rng import Rng
 from qlearnlab.learning.dqn.adam import Adam
-from qlearnlab.learning.dqn.network import Network, Signals, copy
+from qlearnlab.learning.dqn.network import Network, Signals, backward, clear, copy, forward
 from qlearnlab.learning.dqn.replay import Replay
 from qlearnlab.learning.update import Move, Rates, Update
 from qlearnlab.worlds.world import Dynamics
 
-SHARED_SPEED = 300
+SHARED_SPEED = 300  # Times alpha: the share of a batch's mean error that the shared bias takes up
 EXAMPLE = np.dtype(
     [("rewards", "f8"), ("discount", "f8"), ("td_target", "f8"), ("action", "i8"), ("end", "i8")]
 )
@@ -60,7 +60,7 @@ class NetworkPlayer(NamedTuple):
         copy(world.reading, self.reading[0])  # type: ignore[attr-defined]
         for action in range(len(self.forbidden)):
             self.forbidden[action] = not world.allows(state, action)
-        self.network.forward(self.reading, self.outputs)
+        forward(self.network, self.reading, self.outputs)
         return best_of(self.outputs[-1][0], self.forbidden), False
 
     def update(self, move: Move, rates: Rates) -> Update:
@@ -99,7 +99,7 @@ class DQN(NamedTuple):
                 if not forbidden[action]:
                     return action, True
         self.replay.moves[now].greedy = True
-        self.online.forward(self.replay.readings[now : now + 1], self.outputs)
+        forward(self.online, self.replay.readings[now : now + 1], self.outputs)
         return best_of(self.outputs[-1][0], forbidden), False
 
     def update(self, move: Move, rates: Rates) -> Update:
@@ -132,8 +132,8 @@ class DQN(NamedTuple):
     def find_targets(self) -> None:
         """The online network picks the next action, and the target network values it."""
         batch = self.batch
-        self.online.forward(batch.next_readings, batch.outputs)
-        self.target.forward(batch.next_readings, batch.next_outputs)
+        forward(self.online, batch.next_readings, batch.outputs)
+        forward(self.target, batch.next_readings, batch.next_outputs)
         for index in range(len(batch.examples)):
             example = batch.examples[index]
             next_action = best_of(batch.outputs[-1][index], self.replay.forbidden[example.end])
@@ -143,14 +143,14 @@ class DQN(NamedTuple):
     def find_gradient(self) -> None:
         """Of the mean Huber loss: half the squared error up to a delta, and a line beyond."""
         batch, delta = self.batch, self.plan.huber_delta
-        self.online.forward(batch.readings, batch.outputs)
+        forward(self.online, batch.readings, batch.outputs)
         values, slopes = batch.outputs[-1], batch.slopes[-1]
-        slopes.fill(0)
         for index in range(len(batch.examples)):
             example = batch.examples[index]
             td_error = example.td_target - values[index, example.action]
+            clear(slopes[index])
             slopes[index, example.action] = -min(max(td_error, -delta), delta) / len(batch.examples)
-        self.online.backward(batch.readings, batch.outputs, batch.slopes, batch.gradient)
+        backward(self.online, batch.readings, batch.outputs, batch.slopes, batch.gradient)
 
     def descend(self, alpha: float) -> None:
         """One step of Adam, and a longer one for the bias that all values share.

@@ -11,7 +11,9 @@ from qlearnlab.learning.engine import Engine
 from qlearnlab.learning.settings import Settings
 from qlearnlab.worlds.features.reading import Features
 
-VALIDATION = np.dtype([("step", "i8"), ("score", "f8"), ("reward", "f8"), ("kept", "?")])
+VALIDATION = np.dtype(
+    [("step", "i8"), ("score", "f8"), ("reward", "f8"), ("kept", "?"), ("closing", "?")]
+)
 CHUNK_STEPS = 2000  # Ctrl-C is heard between chunks.
 
 
@@ -30,22 +32,43 @@ class Judge:
 
     def steps_until_due(self, steps: int, settings: Settings) -> int:
         """Validations fall due at multiples of `validate_every`, however training is chunked."""
-        last = int(self.validations["step"].max(initial=0))
+        last = int(self.validations["step"].max(initial=0, where=~self.validations["closing"]))
         return (last // settings.validate_every + 1) * settings.validate_every - steps
 
     def consider(self, network: Network, steps: int, settings: Settings) -> None:
         """Keep a copy of the network, unless the one that is kept plays better."""
-        if self._to_beat is None and len(self.validations):
-            self._to_beat = self._play(self.kept, settings)
-        result = self._play(network, settings)
-        keep = self._to_beat is None or result >= self._to_beat
-        if keep:
+        result, better = self._compare(network, settings)
+        if better:
             self.kept.parameters[:], self._to_beat = network.parameters, result
-        self.validations = np.append(self.validations, np.array((steps, *result, keep), VALIDATION))
+        self._note(steps, *result, better, False)
+
+    def conclude(self, network: Network, steps: int, settings: Settings) -> None:
+        """Give the last network its chance too, for as long as it stays the last."""
+        if len(self.validations) and self.validations[-1]["step"] < steps:
+            result, better = self._compare(network, settings)
+            self._note(steps, *result, better, True)
+
+    def reopen(self) -> None:
+        """Training goes on, as if it had never stopped."""
+        self.validations = self.validations[~self.validations["closing"]]
+
+    def prefers_latest(self) -> bool:
+        last = self.validations[-1:]
+        return len(last) == 0 or bool(last["closing"][0] and last["kept"][0])
 
     def forget_result(self) -> None:
         """The games may be others from now on, so the kept network must play them too."""
         self._to_beat = None
+
+    def _compare(self, network: Network, settings: Settings) -> tuple[Result, bool]:
+        """Its result, and whether that is as good as the kept network's."""
+        if self._to_beat is None and len(self.validations):
+            self._to_beat = self._play(self.kept, settings)
+        result = self._play(network, settings)
+        return result, self._to_beat is None or result >= self._to_beat
+
+    def _note(self, *record: object) -> None:
+        self.validations = np.append(self.validations, np.array(record, VALIDATION))
 
     def _play(self, network: Network, settings: Settings) -> Result:
         """Always the same games, which neither training nor `evaluate` draws."""

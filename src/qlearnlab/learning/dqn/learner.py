@@ -17,11 +17,12 @@ from qlearnlab.learning.dqn.network import (
     Network,
     Signals,
     count_parameters,
+    forward,
     new_network,
     new_signals,
     randomize,
 )
-from qlearnlab.learning.dqn.replay import new_replay
+from qlearnlab.learning.dqn.replay import bytes_per_slot, new_replay
 from qlearnlab.learning.engine import ENDLESS, Engine
 from qlearnlab.learning.learner import Learner
 from qlearnlab.learning.settings import Settings
@@ -54,7 +55,9 @@ class NetworkLearner(Learner):
             online=online,
             target=target,
             adam=new_adam(online.parameters),
-            replay=new_replay(settings.replay_size, self.features.new_reading(), len(world.actions)),
+            replay=new_replay(
+                settings.replay_size, self.features.new_reading(), len(world.actions)
+            ),
             plan=_plan(settings),
             rng=rng,
             steps=np.zeros(1, np.int64),
@@ -77,7 +80,7 @@ class NetworkLearner(Learner):
 
     @property
     def best(self) -> Network:
-        return self.judge.kept if len(self.validations) else self.agent.online
+        return self.agent.online if self.judge.prefers_latest() else self.judge.kept
 
     def values(self, observation: Any) -> dict[Hashable, float]:
         """What each action is worth, for an observation or a state."""
@@ -101,14 +104,14 @@ class NetworkLearner(Learner):
         return min(steps, updates * settings.train_every, max(due, 1))
 
     def advance(self, engine: Engine, steps: int, until_episode: int = ENDLESS) -> None:
-        self._validate_if_due(engine)  # Only if the last one was interrupted
+        self._carry_on(engine)
         with blas.one_thread():
             engine.advance(self.agent, steps, until_episode)
         self._validate_if_due(engine)
 
     def step(self, engine: Engine, column: int) -> dict[str, Any]:
         """The terms are those of the move's one-step target, by the networks as it found them."""
-        self._validate_if_due(engine)
+        self._carry_on(engine)
         engine.begin(self.agent)
         online, target, replay = self._new_network(), self._new_network(), self.agent.replay
         online.parameters[:] = self.agent.online.parameters
@@ -137,6 +140,10 @@ class NetworkLearner(Learner):
         }
         self._validate_if_due(engine)
         return terms
+
+    def conclude(self) -> None:
+        self.refresh()
+        self.judge.conclude(self.agent.online, int(self.agent.steps[0]), self.settings)
 
     def change(self, settings: Settings) -> None:
         for name in FIXED:
@@ -168,11 +175,16 @@ class NetworkLearner(Learner):
         require(0 <= replay.seen[0] < ENDLESS, "replay")
         stored = self._stored()
         fill(stored, saved)
+        require(np.isfinite(stored["kept"]), "network")
         require(self.features.inputs.fit(stored["replay.readings"]), "replay")
         require(stored["replay.moves"]["action"] < len(self.world.actions), "replay")
         require(~stored["replay.forbidden"].all(axis=1), "masks")
         for count in (self.agent.steps[0], self.agent.adam.updates[0], *validations["step"]):
             require(0 <= count < ENDLESS, "steps")
+
+    def _carry_on(self, engine: Engine) -> None:
+        self.judge.reopen()
+        self._validate_if_due(engine)  # Only if the last one was interrupted
 
     def _validate_if_due(self, engine: Engine) -> None:
         steps = int(self.agent.steps[0])
@@ -223,12 +235,11 @@ class NetworkLearner(Learner):
 
     def _check_memory(self, settings: Settings) -> None:
         reading = self.features.new_reading()
-        slot = sum(array.nbytes for array in new_replay(1, reading, len(self.world.actions))[:-1])
         example = 2 * reading.nbytes + 3 * 4 * sum(self._widths) + EXAMPLE.itemsize
         sizes = {
             # Online, target and kept, the gradient, and Adam's two averages
             "hidden_layers": 6 * 4 * count_parameters(self.features.inputs, self._widths),
-            "replay_size": settings.replay_size * slot,
+            "replay_size": settings.replay_size * bytes_per_slot(reading, len(self.world.actions)),
             "batch_size": settings.batch_size * example,
         }
         if (megabytes := sum(sizes.values()) / 10**6) > settings.memory_limit:
@@ -245,4 +256,4 @@ def _plan(settings: Settings) -> Plan:
 
 @kernel
 def _forward(network: Network, readings: np.ndarray, outputs: Signals) -> None:
-    network.forward(readings, outputs)
+    forward(network, readings, outputs)

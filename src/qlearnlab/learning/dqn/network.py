@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlearnlab.base.compiler import compiled, jitable
+from qlearnlab.base.compiler import jitable, jitable_apart
 from qlearnlab.learning.dqn.blas import PLAIN, TRANSPOSED, multiply
 from qlearnlab.worlds.features.reading import Inputs
 
@@ -18,7 +18,6 @@ class Layer(NamedTuple):
     biases: np.ndarray  # [unit]
 
 
-@compiled
 class Network(NamedTuple):
     """From readings to a value for each action.
 
@@ -31,52 +30,63 @@ class Network(NamedTuple):
     layers: tuple[Layer, ...]
     parameters: np.ndarray  # The layers' arrays are views of this one.
 
-    def forward(self, readings: np.ndarray, outputs: Signals) -> None:
-        """Fill in every layer's outputs. The last layer's start with the actions' values."""
-        weights, biases = self.layers[0]
-        for example in range(len(readings)):
-            sums = outputs[0][example]
-            copy(biases, sums)
-            for part in range(readings.shape[1]):
-                if readings[example, part]:
-                    number, strength = self.inputs.fed_by(part, readings[example, part])
-                    add(weights[number], strength, sums)
 
-        for depth in range(1, len(self.layers)):
-            weights, biases = self.layers[depth]
-            below, above = outputs[depth - 1], outputs[depth]
-            _relu(below)
-            _weigh(below, weights, above)
-            for example in range(len(above)):
-                add(biases, np.float32(1), above[example])
-        _duel(outputs[-1])
+@jitable_apart
+def forward(network: Network, readings: np.ndarray, outputs: Signals) -> None:
+    """Fill in every layer's outputs. The last layer's start with the actions' values."""
+    weights, biases = network.layers[0]
+    for example in range(len(readings)):
+        sums = outputs[0][example]
+        copy(biases, sums)
+        for part in range(readings.shape[1]):
+            if readings[example, part]:
+                number, strength = network.inputs.fed_by(part, readings[example, part])
+                add(weights[number], strength, sums)
 
-    def backward(
-        self, readings: np.ndarray, outputs: Signals, slopes: Signals, gradient: "Network"
-    ) -> None:
-        """After `forward`: from the loss's slope at each value, find it at each parameter."""
-        _through_duel(slopes[-1])
-        for depth in range(len(self.layers) - 1, 0, -1):
-            below, above = outputs[depth - 1], slopes[depth]
-            multiply(below, TRANSPOSED, above, PLAIN, gradient.layers[depth].weights)
-            _sum_rows(above, gradient.layers[depth].biases)
-            multiply(above, PLAIN, self.layers[depth].weights, TRANSPOSED, slopes[depth - 1])
-            _through_relu(below, slopes[depth - 1])
+    for depth in range(1, len(network.layers)):
+        weights, biases = network.layers[depth]
+        below, above = outputs[depth - 1], outputs[depth]
+        _relu(below)
+        _weigh(below, weights, above)
+        for example in range(len(above)):
+            add(biases, np.float32(1), above[example])
+    _duel(outputs[-1])
 
-        weights, biases = gradient.layers[0]
-        _sum_rows(slopes[0], biases)
-        weights.fill(0)
-        for example in range(len(readings)):
-            for part in range(readings.shape[1]):
-                if readings[example, part]:
-                    number, strength = self.inputs.fed_by(part, readings[example, part])
-                    add(slopes[0][example], strength, weights[number])
+
+@jitable_apart
+def backward(
+    network: Network, readings: np.ndarray, outputs: Signals, slopes: Signals, gradient: Network
+) -> None:
+    """After `forward`: from the loss's slope at each value, find it at each parameter."""
+    _through_duel(slopes[-1])
+    for depth in range(len(network.layers) - 1, 0, -1):
+        below, above = outputs[depth - 1], slopes[depth]
+        multiply(below, TRANSPOSED, above, PLAIN, gradient.layers[depth].weights)
+        _sum_rows(above, gradient.layers[depth].biases)
+        multiply(above, PLAIN, network.layers[depth].weights, TRANSPOSED, slopes[depth - 1])
+        _through_relu(below, slopes[depth - 1])
+
+    weights, biases = gradient.layers[0]
+    _sum_rows(slopes[0], biases)
+    for row in weights:
+        clear(row)
+    for example in range(len(readings)):
+        for part in range(readings.shape[1]):
+            if readings[example, part]:
+                number, strength = network.inputs.fed_by(part, readings[example, part])
+                add(slopes[0][example], strength, weights[number])
 
 
 @jitable
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     for index in range(len(source)):
         target[index] = source[index]
+
+
+@jitable
+def clear(target: np.ndarray) -> None:
+    for index in range(len(target)):
+        target[index] = 0
 
 
 @jitable
@@ -90,7 +100,7 @@ def _weigh(left: np.ndarray, right: np.ndarray, product: np.ndarray) -> None:
     if len(left) > 1:
         multiply(left, PLAIN, right, PLAIN, product)
         return
-    product.fill(0)  # For one example a loop is quicker, and skips the units that are off.
+    clear(product[0])  # For one example a loop is quicker, and skips the units that are off.
     for row in range(len(right)):
         if left[0, row]:
             add(right[row], left[0, row], product[0])
@@ -98,7 +108,7 @@ def _weigh(left: np.ndarray, right: np.ndarray, product: np.ndarray) -> None:
 
 @jitable
 def _sum_rows(rows: np.ndarray, total: np.ndarray) -> None:
-    total.fill(0)
+    clear(total)
     for row in range(len(rows)):
         add(rows[row], np.float32(1), total)
 

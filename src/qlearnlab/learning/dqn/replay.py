@@ -67,6 +67,10 @@ class Replay(NamedTuple):
         return rewards, discount, slot
 
 
+def bytes_per_slot(reading: np.ndarray, actions: int) -> int:
+    return reading.nbytes + actions + MOVE.itemsize
+
+
 def new_replay(slots: int, reading: np.ndarray, actions: int) -> Replay:
     return Replay(
         readings=np.zeros((slots, len(reading)), reading.dtype),

@@ -17,8 +17,10 @@ from qlearnlab.worlds.world import World
 def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     """The checked settings that were `given`, and this world's defaults for the rest."""
     built_in = world.portable or isinstance(world, SnakeWorld)  # Perhaps with the user's sensors
-    is_preset = built_in and world.name in PRESETS and given.get("algorithm") != "dqn"
-    usual = PRESETS[world.name] if is_preset else best_known(world, given)
+    usual = PRESETS.get(world.name) if built_in else None
+    if usual and given.get("algorithm") == "dqn":  # Of a table's recipe, only gamma means the same.
+        usual = for_network(world, given) | {"gamma": usual["gamma"]}
+    usual = usual or best_known(world, given)
     return overlay({"max_steps": world.max_steps, **usual}, given)
 
 

@@ -1,11 +1,13 @@
-"""Defaults for DQN."""
+"""Defaults for DQN. Those in `Settings` suit a small world; these follow from the world itself."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from qlearnlab.learning.dqn.replay import bytes_per_slot
 from qlearnlab.learning.settings import Settings
+from qlearnlab.runs.defaults.tables import for_table
 from qlearnlab.worlds.features import features_of
 from qlearnlab.worlds.snake.world import SnakeWorld
 from qlearnlab.worlds.table import TableWorld
@@ -15,40 +17,43 @@ REPLAY_MEGABYTES = 100
 
 
 def for_network(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
+    slot = bytes_per_slot(features_of(world).new_reading(), len(world.actions))
     usual = {
         "steps": 100_000,
-        "alpha": 0.001,
-        "alpha_min": 0.00005,
-        "epsilon_start": 1.0,
+        "alpha": 0.002,
+        "alpha_min": 0.0001,
+        "epsilon_start": 0.5,
         "epsilon_min": 0.02,
-        "replay_size": _replay_size(world, given),
+        "replay_size": Settings.replay_size,
     }
     if isinstance(world, SnakeWorld):
-        return usual | _for_snake(world)
-    if isinstance(world, TableWorld):
-        return usual | {"reward_unit": 1.0}
-    return usual
+        usual |= _for_snake(world)
+    elif isinstance(world, TableWorld):
+        largest = float(np.abs(world.transitions.reward).max())
+        usual |= {"gamma": for_table(world, given)["gamma"], "reward_unit": _unit(largest / 10)}
+    megabytes = min(REPLAY_MEGABYTES, given.get("memory_limit", Settings.memory_limit) / 2)
+    return usual | {"replay_size": min(usual["replay_size"], max(2, int(megabytes * 1e6 / slot)))}
 
 
 def _for_snake(world: SnakeWorld) -> dict[str, Any]:
+    """Steps are cheap here, and one game is much like another: take many, and update less often."""
+    known = isinstance(world.options["rewards"], dict)  # Or else the user's own function
     return {
-        "steps": 2_000_000,
-        "gamma": 0.97,
-        "alpha": 0.0005,
-        "alpha_min": 0.000025,
-        "epsilon_start": 0.5,
+        "steps": 1_200_000,
+        "gamma": 0.98,
+        "alpha": 0.001,
+        "alpha_min": 0.00005,
+        "epsilon_start": 0.1,
         "epsilon_min": 0.001,
         "hidden_layers": (128, 64),
+        "replay_size": 400_000,
         "train_every": 8,
         "target_every": 500,
-        "reward_unit": abs(world.pay.food) or 1.0,
+        "reward_unit": _unit(known * max(abs(world.pay.food), abs(world.pay.death)) / 2),
         "validate_every": 100_000,
         "validation_episodes": 200,
     }
 
 
-def _replay_size(world: World, given: Mapping[str, Any]) -> int:
-    """Fewer states where they are large."""
-    megabytes = min(REPLAY_MEGABYTES, given.get("memory_limit", Settings.memory_limit) / 2)
-    slot = features_of(world).new_reading().nbytes + len(world.actions) + 16
-    return int(np.clip(megabytes * 10**6 / slot, 100, Settings.replay_size))
+def _unit(size: float) -> float:
+    return size if size >= 1e-9 else 1.0

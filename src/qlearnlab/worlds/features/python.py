@@ -19,6 +19,7 @@ from qlearnlab.worlds.states import SeenStates, plain
 from qlearnlab.worlds.world import Simulation
 
 MOST_WORDS = 1024
+ZOOM = 3
 
 
 class PythonFeatures(Features):
@@ -52,7 +53,11 @@ class PythonFeatures(Features):
 
 
 class SpaceFeatures(PythonFeatures):
-    """Gymnasium's `flatten`, brought near -1 to 1: by the bounds, or else by arcsinh."""
+    """Gymnasium's `flatten`, scaled by the bounds where there are any, and then by arcsinh.
+
+    Bounds are usually far wider than what is seen. arcsinh leaves the middle in detail, and keeps
+    the rest small.
+    """
 
     def __init__(self, world: PythonWorld) -> None:
         super().__init__(world)
@@ -61,10 +66,10 @@ class SpaceFeatures(PythonFeatures):
         check_count(spaces.flatdim(self.space))
         box: Any = spaces.flatten_space(self.space)
         low, high = box.low.astype(float), box.high.astype(float)
-        self.unbounded = (low <= -UNBOUNDED) | (high >= UNBOUNDED)
+        unbounded = (low <= -UNBOUNDED) | (high >= UNBOUNDED)
         self.origin = np.clip(0, low, high)  # 0 stays 0, which costs the network nothing.
         reach = np.maximum(high - self.origin, self.origin - low)
-        self.scale = np.where(self.unbounded | (reach == 0), 1, reach)
+        self.scale = np.where(unbounded | (reach == 0), 1, reach) / ZOOM
         self.inputs = inputs_for([QUANTITY] * len(low))
 
     def read(self, observation: Any, reading: np.ndarray, learning: bool) -> None:
@@ -74,9 +79,8 @@ class SpaceFeatures(PythonFeatures):
             raise InputError(
                 f"The observation {observation!r:.80} is not in {self.space}."
             ) from None
-        numbers = (numbers - self.origin) / self.scale
-        reading[:] = np.arcsinh(numbers, out=numbers, where=self.unbounded)
-        if not math.isfinite(reading.sum()):
+        reading[:] = np.arcsinh((numbers - self.origin) / self.scale)
+        if not math.isfinite(reading.dot(reading)):
             raise _not_finite(observation)
 
 
