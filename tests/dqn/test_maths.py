@@ -96,6 +96,7 @@ def test_returns_by_hand(start, steps, expected):
     replay.moves["made"] = [1, 1, 1, 0, 1, 0, 1, 1]
     replay.moves["greedy"] = [1, 1, 1, 1, 1, 1, 1, 0]
     replay.moves["terminated"][2] = True
+    replay = replay._replace(moves=replay.moves.view(np.recarray))  # For plain Python
     assert replay.follow(start, steps, gamma=0.5) == expected
 
 

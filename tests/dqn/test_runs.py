@@ -35,6 +35,10 @@ class Corridor:
         return {"action_mask": [self.place > 0, True, self.place == 2]}
 
 
+def lake():
+    return ql.world("FrozenLake-v1", is_slippery=False)
+
+
 def snake():
     return ql.world("snake", sensors=["view", "food"], width=8, height=8, view_size=5)
 
@@ -47,8 +51,7 @@ def assert_same(run, other):
 
 
 def test_it_finds_the_values_and_the_route_of_a_small_world():
-    world = ql.world("FrozenLake-v1", is_slippery=False)
-    run = ql.train(world, algorithm="dqn", steps=20_000, gamma=0.9, epsilon=0.5)
+    run = ql.train(lake(), algorithm="dqn", steps=20_000, gamma=0.9, epsilon=0.5)
     assert run.evaluate().mean_length == 6
     assert max(run.network.values(0).values()) == pytest.approx(0.9**5, abs=0.05)
 
@@ -74,7 +77,7 @@ def test_it_learns_a_plain_class_within_its_masks():
 
 
 def test_a_collapse_does_not_cost_the_result(tmp_path):
-    run = ql.train("maze", algorithm="dqn", steps=20_000, validate_every=2000)
+    run = ql.train(lake(), algorithm="dqn", steps=20_000, validate_every=2000)
     good, kept_step = run.evaluate(), run.network.kept_step
     assert good.mean_score == 1
     run.learner.agent.online.parameters[:] = 0
@@ -91,7 +94,7 @@ def test_a_collapse_does_not_cost_the_result(tmp_path):
 
 
 def test_the_steps_after_the_last_mark_are_not_wasted(tmp_path):
-    run = ql.train("maze", algorithm="dqn", steps=10, validate_every=10)
+    run = ql.train(lake(), algorithm="dqn", steps=10, validate_every=10)
     assert run.evaluate().mean_score == 0
     run.resume(steps=20_000, validate_every=10**6, epsilon=0.5, alpha=0.001).save(tmp_path / "run")
     for each in (run, ql.load(tmp_path / "run")):
@@ -127,10 +130,13 @@ def test_validation_leaves_training_alone(make):
 @pytest.mark.parametrize("make", [lambda: "Taxi-v4", Corridor, snake])
 def test_chunks_and_single_steps_change_nothing(make):
     straight, pieces = ql.train(make(), steps=700, **QUICK), ql.Run(make(), steps=700, **QUICK)
+    pieces.network.validation_seconds = 0
     while pieces.steps < 690:
         pieces.advance(7)
-        pieces.step()
-    assert_same(pieces.resume(), straight)
+        if pieces.steps % 2:
+            pieces.step()
+    pieces.advance_to(700)
+    assert_same(pieces, straight)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ class Learner(ABC):
         """Train for the steps that `prepare` allowed."""
         engine.advance(self.agent, steps, until_episode)
 
-    def conclude(self) -> None:  # noqa: B027
+    def conclude(self, engine: Engine) -> None:  # noqa: B027
         """The budget has just been spent."""
 
     def step(self, engine: Engine, column: int) -> dict[str, Any]:

@@ -168,7 +168,7 @@ class Run:
         within_budget = not self.finished
         self.learner.advance(self.engine, steps, until_episode)
         if within_budget and self.finished:
-            self.learner.conclude()
+            self.learner.conclude(self.engine)
         self.seconds += time.perf_counter() - began
 
     def advance_to(self, step: int) -> None:

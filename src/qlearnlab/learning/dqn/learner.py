@@ -1,28 +1,27 @@
 """The Python side of DQN: it builds the agent, has it validated, and saves and restores it."""
 
-from collections.abc import Hashable, Mapping
+import math
+import time
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays, arrays_in, fill, require
 from qlearnlab.base.compiler import kernel
-from qlearnlab.base.rng import Rng, stream
+from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.learning.dqn import blas
-from qlearnlab.learning.dqn.adam import new_adam
-from qlearnlab.learning.dqn.agent import DQN, EXAMPLE, Batch, NetworkPlayer, Plan, best_of
-from qlearnlab.learning.dqn.judge import VALIDATION, Judge, new_player
+from qlearnlab.learning.dqn.agent import DQN, NetworkPlayer, best_of
+from qlearnlab.learning.dqn.building import new_agent, new_player, replanned
+from qlearnlab.learning.dqn.judge import VALIDATION, Judge
 from qlearnlab.learning.dqn.network import (
     Network,
     Signals,
-    count_parameters,
+    copy_of,
     forward,
-    new_network,
     new_signals,
-    randomize,
 )
-from qlearnlab.learning.dqn.replay import bytes_per_slot, new_replay
 from qlearnlab.learning.engine import ENDLESS, Engine
 from qlearnlab.learning.learner import Learner
 from qlearnlab.learning.settings import Settings
@@ -38,33 +37,14 @@ class NetworkLearner(Learner):
     """What `run.network` gives. Greedy play uses the best network that validation has found."""
 
     agent: DQN
+    validation_seconds = math.inf  # If less, `advance` spreads a validation over several calls.
 
     def __init__(self, world: World, settings: Settings) -> None:
         self.world, self.settings, self.features = world, settings, features_of(world)
         self.states = self.features.states
-        self._widths = (*settings.hidden_layers, len(world.actions) + 1)
-        self._check_memory(settings)
-        online, target, rng = (
-            self._new_network(),
-            self._new_network(),
-            stream(settings.seed, "agent"),
-        )
-        randomize(online, np.random.default_rng(stream(settings.seed, "weights").state))
-        target.parameters[:] = online.parameters
-        self.agent = DQN(
-            online=online,
-            target=target,
-            adam=new_adam(online.parameters),
-            replay=new_replay(
-                settings.replay_size, self.features.new_reading(), len(world.actions)
-            ),
-            plan=_plan(settings),
-            rng=rng,
-            steps=np.zeros(1, np.int64),
-            batch=self._new_batch(settings.batch_size),
-            outputs=new_signals(online, 1),
-        )
-        self.judge = Judge(self.features, self._new_network())
+        self.agent = new_agent(self.features, settings)
+        self.judge = Judge(self.features, copy_of(self.agent.online))
+        self._games: Iterator[None] | None = None  # A validation that is under way
         self._unread: Arrays | None = None
 
     @property
@@ -104,18 +84,19 @@ class NetworkLearner(Learner):
         return min(steps, updates * settings.train_every, max(due, 1))
 
     def advance(self, engine: Engine, steps: int, until_episode: int = ENDLESS) -> None:
-        self._carry_on(engine)
-        with blas.one_thread():
-            engine.advance(self.agent, steps, until_episode)
-        self._validate_if_due(engine)
+        self.judge.reopen()
+        if self._validate(engine, self.validation_seconds):
+            with blas.one_thread():
+                engine.advance(self.agent, steps, until_episode)
+            self._validate(engine, self.validation_seconds)
 
     def step(self, engine: Engine, column: int) -> dict[str, Any]:
         """The terms are those of the move's one-step target, by the networks as it found them."""
-        self._carry_on(engine)
+        self.judge.reopen()
+        self._validate(engine)
         engine.begin(self.agent)
-        online, target, replay = self._new_network(), self._new_network(), self.agent.replay
-        online.parameters[:] = self.agent.online.parameters
-        target.parameters[:] = self.agent.target.parameters
+        online, target = copy_of(self.agent.online), copy_of(self.agent.target)
+        replay = self.agent.replay
         state = self.features.state_in(engine.simulation, engine.state)
         alpha = float(engine.now["alpha"]["value"])
         with blas.one_thread():
@@ -138,21 +119,21 @@ class NetworkLearner(Learner):
             "alpha": alpha,
             "new_value": float(self._values(self.agent.online, reading)[action]),
         }
-        self._validate_if_due(engine)
+        self._validate(engine)
         return terms
 
-    def conclude(self) -> None:
-        self.refresh()
-        self.judge.conclude(self.agent.online, int(self.agent.steps[0]), self.settings)
+    def conclude(self, engine: Engine) -> None:
+        self._validate(engine)
+        for _ in self.judge.conclude(self.agent.online, int(self.agent.steps[0]), self.settings):
+            pass
 
     def change(self, settings: Settings) -> None:
         for name in FIXED:
             if getattr(settings, name) != getattr(self.settings, name):
                 raise InputError(f"{name} is fixed when a dqn run starts. Start a new run.")
-        self._check_memory(settings)
-        batch = self._new_batch(settings.batch_size)
-        self.agent, self.settings = self.agent._replace(plan=_plan(settings), batch=batch), settings
+        self.agent, self.settings = replanned(self.agent, self.features, settings), settings
         self.judge.forget_result()
+        self._games = None
 
     def refresh(self) -> None:
         if not np.isfinite(self.agent.online.parameters).all():
@@ -182,17 +163,20 @@ class NetworkLearner(Learner):
         for count in (self.agent.steps[0], self.agent.adam.updates[0], *validations["step"]):
             require(0 <= count < ENDLESS, "steps")
 
-    def _carry_on(self, engine: Engine) -> None:
-        self.judge.reopen()
-        self._validate_if_due(engine)  # Only if the last one was interrupted
-
-    def _validate_if_due(self, engine: Engine) -> None:
-        steps = int(self.agent.steps[0])
+    def _validate(self, engine: Engine, seconds: float = math.inf) -> bool:
+        """Play the validation that is due, if any. False if the time ran out before its end."""
+        steps, shared = int(self.agent.steps[0]), self.features.shared
+        due = self.judge.steps_until_due(steps, self.settings) <= 0
         # Where there is only one environment, games must wait until training has let go of it.
-        busy = self.features.shared and engine.playing
-        if self.judge.steps_until_due(steps, self.settings) <= 0 and not busy:
+        if self._games is None and due and not (shared and engine.playing):
             self.refresh()
-            self.judge.consider(self.agent.online, steps, self.settings)
+            self._games = self.judge.consider(self.agent.online, steps, self.settings)
+        games, self._games, deadline = self._games, None, time.monotonic() + seconds
+        for _ in games or ():
+            if time.monotonic() > deadline and not shared:
+                self._games = games
+                return False
+        return True
 
     def _values(self, network: Network, reading: np.ndarray) -> np.ndarray:
         outputs = new_signals(network, 1)
@@ -223,35 +207,6 @@ class NetworkLearner(Learner):
             **{f"replay.{name}": array[: replay.seen[0]] for name, array in slots.items()},
             **arrays_in(agent.adam, "adam."),
         }
-
-    def _new_network(self) -> Network:
-        return new_network(self.features.inputs, self._widths)
-
-    def _new_batch(self, size: int) -> Batch:
-        gradient, readings = self._new_network(), np.tile(self.features.new_reading(), (size, 1))
-        outputs, next_outputs, slopes = (new_signals(gradient, size) for _ in range(3))
-        examples = np.zeros(size, EXAMPLE)
-        return Batch(examples, readings, readings.copy(), outputs, next_outputs, slopes, gradient)
-
-    def _check_memory(self, settings: Settings) -> None:
-        reading = self.features.new_reading()
-        example = 2 * reading.nbytes + 3 * 4 * sum(self._widths) + EXAMPLE.itemsize
-        sizes = {
-            # Online, target and kept, the gradient, and Adam's two averages
-            "hidden_layers": 6 * 4 * count_parameters(self.features.inputs, self._widths),
-            "replay_size": settings.replay_size * bytes_per_slot(reading, len(self.world.actions)),
-            "batch_size": settings.batch_size * example,
-        }
-        if (megabytes := sum(sizes.values()) / 10**6) > settings.memory_limit:
-            largest = max(sizes, key=sizes.__getitem__)
-            raise InputError(
-                f"DQN would take {megabytes:,.0f} MB, and memory_limit is "
-                f"{settings.memory_limit:,}. Lower {largest}, or raise memory_limit."
-            )
-
-
-def _plan(settings: Settings) -> Plan:
-    return Plan(*(getattr(settings, name) for name in Plan._fields))
 
 
 @kernel

@@ -169,6 +169,12 @@ def new_network(inputs: Inputs, widths: Sequence[int]) -> Network:
     return Network(inputs, tuple(layers), parameters)
 
 
+def copy_of(network: Network) -> Network:
+    twin = new_network(network.inputs, [len(layer.biases) for layer in network.layers])
+    twin.parameters[:] = network.parameters
+    return twin
+
+
 def randomize(network: Network, rng: np.random.Generator) -> None:
     """Uniform within 1 / sqrt(the inputs that can be on at once)."""
     for depth, layer in enumerate(network.layers):

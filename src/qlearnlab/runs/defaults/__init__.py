@@ -18,8 +18,9 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     """The checked settings that were `given`, and this world's defaults for the rest."""
     built_in = world.portable or isinstance(world, SnakeWorld)  # Perhaps with the user's sensors
     usual = PRESETS.get(world.name) if built_in else None
-    if usual and given.get("algorithm") == "dqn":  # Of a table's recipe, only gamma means the same.
-        usual = for_network(world, given) | {"gamma": usual["gamma"]}
+    if usual and given.get("algorithm") == "dqn":  # It keeps the problem, and not the recipe.
+        problem = {name: usual[name] for name in ("gamma", "max_steps") if name in usual}
+        usual = for_network(world, given) | problem
     usual = usual or best_known(world, given)
     return overlay({"max_steps": world.max_steps, **usual}, given)
 

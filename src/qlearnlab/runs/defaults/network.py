@@ -30,6 +30,7 @@ def for_network(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
         usual |= _for_snake(world)
     elif isinstance(world, TableWorld):
         largest = float(np.abs(world.transitions.reward).max())
+        usual["epsilon_start"] = 1.0  # One state teaches nothing of another, so all must be found.
         usual |= {"gamma": for_table(world, given)["gamma"], "reward_unit": _unit(largest / 10)}
     megabytes = min(REPLAY_MEGABYTES, given.get("memory_limit", Settings.memory_limit) / 2)
     return usual | {"replay_size": min(usual["replay_size"], max(2, int(megabytes * 1e6 / slot)))}

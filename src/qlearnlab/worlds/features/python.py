@@ -126,7 +126,7 @@ class PlainFeatures(PythonFeatures):
     def _word(self, word: tuple[Any, Any], learning: bool, needed: bool) -> int:
         """Its number, from 1; or 0 if it has none. Whole numbers leave room for those `needed`."""
         row = self.states.row(word)
-        if row is None and learning:
+        if row is None and (learning or self.most_words == 0):
             if len(self.states) < (self.most_words if needed else self.most_words // 2):
                 row = self.states.add(word)
             elif needed:
