@@ -31,15 +31,14 @@ class Index(NamedTuple):
 
     def row(self, reading: np.ndarray, key: np.ndarray, add: bool) -> Any:
         """An unseen reading gets the first spare row, to keep if `add`. `key` is scratch space."""
-        if self.listed:
-            number = 0
-            for part in range(len(self.weights)):
-                number += reading[part] * self.weights[part]
-            return np.uint32(number)
-
-        key[:] = 0
+        number = 0
         for part in range(len(self.weights)):
-            key[self.words[part]] += reading[part] * self.weights[part]
+            number += reading[part] * self.weights[part]
+            if self.weights[part] == 1:  # The last part of its word
+                key[self.words[part]], number = number, 0
+        return np.uint32(key[0]) if self.listed else self.hashed_row(key, add)
+
+    def hashed_row(self, key: np.ndarray, add: bool) -> Any:
         slot = self.slot_of(key)
         if self.slots[slot] != EMPTY:
             return np.uint32(self.slots[slot])

@@ -1,14 +1,13 @@
 """Snake as the loop sees it: a move, its reward, and the state that the sensors then read."""
 
-import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from qlearnlab.base.compiler import compiled
-from qlearnlab.base.hints import rarely
+from qlearnlab.base.hints import rarely, unchecked_slice
 from qlearnlab.worlds.coded import Index
 from qlearnlab.worlds.snake.rooms import Rooms
 from qlearnlab.worlds.snake.rules import BODY, WALL, Board
@@ -38,33 +37,40 @@ class Wiring(NamedTuple):
     """Every sensor is compiled in. This says which are on, so no choice of them compiles."""
 
     chosen: int  # One bit for each of SENSORS
-    starts: np.ndarray  # Where each one's parts are in the reading
-    stops: np.ndarray
+    spans: np.ndarray  # For each in turn, where its parts start in the reading and where they stop
 
 
 def wiring_for(spans: Mapping[str, slice]) -> Wiring:
     every = [spans.get(name, slice(0, 0)) for name in SENSORS]
     chosen = sum(1 << number for number, name in enumerate(SENSORS) if name in spans)
-    return Wiring(
-        chosen, *np.array([(span.start, span.stop) for span in every], np.uint32).T.copy()
-    )
+    return Wiring(chosen, np.array([(span.start, span.stop) for span in every], np.uint32).ravel())
 
 
-def _and_then(earlier: Any, numbered: tuple[int, Callable[..., None]]) -> Any:
-    number, read = numbered
+def _reader(numbers: range) -> Any:
+    """Compiled code that runs the chosen ones of these sensors. Numba cannot loop over them."""
+    first, half = numbers[0], len(numbers) // 2
+    if half == 0:
+        read, start, stop = list(SENSORS.values())[first].read, 2 * first, 2 * first + 1
 
-    @numba.njit(inline="always")
-    def read_sensors(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
-        earlier(board, rooms, wiring, reading)
-        if wiring.chosen >> number & 1:
-            read(board, rooms, reading[wiring.starts[number] : wiring.stops[number]])
+        def read_one(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
+            read(board, rooms, unchecked_slice(reading, wiring.spans[start], wiring.spans[stop]))
 
-    return read_sensors
+        return numba.njit(inline="always")(read_one)
+
+    halves = numbers[:half], numbers[half:]
+    read_lower, read_upper = map(_reader, halves)
+    lower, upper = (sum(1 << number for number in each) for each in halves)
+
+    def read_both(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
+        if wiring.chosen & lower:
+            read_lower(board, rooms, wiring, reading)
+        if wiring.chosen & upper:
+            read_upper(board, rooms, wiring, reading)
+
+    return numba.njit(inline="always")(read_both)
 
 
-_read_nothing = numba.njit(inline="always")(lambda board, rooms, wiring, reading: None)
-_reads = enumerate(sensor.read for sensor in SENSORS.values())
-read_sensors = functools.reduce(_and_then, _reads, _read_nothing)
+read_sensors = _reader(range(len(SENSORS)))
 
 
 @compiled

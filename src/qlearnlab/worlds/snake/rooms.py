@@ -106,12 +106,12 @@ def _flood(neighbours: np.ndarray, rooms: Rooms, start: Any, room: Any) -> None:
     old, rooms.of[start], rooms.queue[0] = rooms.of[start], room, start
     done, found = 0, 1
     while done < found:
+        cell, done = rooms.queue[done], done + 1
         for heading in range(4):
-            side = neighbours[4 * rooms.queue[done] + heading]
+            side = neighbours[4 * cell + heading]
             if rooms.of[side] == old:
                 rooms.of[side], rooms.queue[found] = room, side
                 found += 1
-        done += 1
     rooms.sizes[old] -= found
     rooms.sizes[room] += found
 
