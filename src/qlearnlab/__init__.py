@@ -11,6 +11,7 @@ from qlearnlab.worlds.catalog import WORLDS as _WORLDS
 if TYPE_CHECKING:
     from qlearnlab.analysis.diagnosis.findings import diagnose
     from qlearnlab.analysis.exact.solution import solve
+    from qlearnlab.analysis.postmortem import postmortem
     from qlearnlab.analysis.sweeps.folder import load_sweep
     from qlearnlab.analysis.sweeps.results import Sweep
     from qlearnlab.analysis.sweeps.running import sweep
@@ -36,6 +37,7 @@ _HOMES = {
     "load": "runs.archive",
     "load_sweep": "analysis.sweeps.folder",
     "plot": "views.pictures",
+    "postmortem": "analysis.postmortem",
     "report": "views.report",
     "solve": "analysis.exact.solution",
     "sweep": "analysis.sweeps.running",
@@ -53,6 +55,7 @@ __all__ = [
     "load",
     "load_sweep",
     "plot",
+    "postmortem",
     "report",
     "solve",
     "sweep",

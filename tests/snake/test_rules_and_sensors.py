@@ -249,3 +249,21 @@ def test_food_is_uniform_over_the_free_cells():
         counts[rules.food_of(game.board)] += 1
     assert len(counts) == 5
     assert all(330 < count < 470 for count in counts.values())
+
+
+def test_a_postmortem_names_the_state_that_kills():
+    run = ql.Run("snake", sensors="danger", alpha=0, epsilon=0, episodes=3)
+    run.q.array[:, 1] = 1  # Always straight on
+    found = ql.postmortem(run.resume())
+    assert found.endings == {"wall": 100}
+    assert [(each.state, each.words, each.games) for each in found.deaths] == [
+        ((0, 1, 0), "danger: ahead", 100)
+    ]
+    assert (found.visited, found.possible) == (2, 8)
+
+
+def test_a_postmortem_owns_up_to_states_that_training_never_met(cli):
+    found = cli("train", "snake", "--sensors", "view", "--steps", 0, "--json").json()["postmortem"]
+    assert [death["state"] for death in found["deaths"]] in ([None], [])
+    assert (found["visited"], found["possible"]) == (0, 3**81)
+    assert "of 8 (" in cli("train", "snake", "--sensors", "danger", "--steps", 500).out

@@ -6,12 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from rich.console import RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.diagnosis.findings import findings_in
 from qlearnlab.analysis.exact.solution import Solution
+from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.cli.output import finite
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
@@ -19,13 +21,39 @@ from qlearnlab.views import words
 from qlearnlab.views.recipe import flags
 from qlearnlab.views.terminal.curve import Curve
 from qlearnlab.views.terminal.tables import results_table
+from qlearnlab.worlds.snake.world import SnakeWorld
 
 RECENT_EPISODES = 100
+DEATHS_SHOWN = 3
 HOW_STEPPED = {
     "table": "from its table of transitions",
     "compiled": "on its compiled rules",
     "python": "by stepping the environment itself",
 }
+
+
+def postmortem_of(run: Run, result: Evaluation) -> Postmortem | None:
+    """For a Snake's table, whose sensors the user may want to mend."""
+    is_snake_table = isinstance(run.world, SnakeWorld) and run.settings.algorithm != "dqn"
+    return postmortem(run, result) if is_snake_table else None
+
+
+def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
+    if found.deaths:
+        yield Text("\nThe states it died from most", style="bold")
+        listing = Table.grid(padding=(0, 2), pad_edge=True)
+        listing.add_column(justify="right", no_wrap=True)
+        for death in found.deaths[:DEATHS_SHOWN]:
+            listing.add_row(words.counted(death.games, "game"), Text(death.words))
+        yield listing
+    visited = f"\nTraining visited {words.counted(found.visited, 'state')}"
+    if found.possible is None:
+        yield f"{visited}."
+    elif found.possible < 10**12:
+        share = words.number(100 * found.visited / found.possible)
+        yield f"{visited} of {found.possible:,} ({share}%)."
+    else:
+        yield f"{visited} of about 10^{round(math.log10(found.possible))}."
 
 
 def evaluation_json(result: Evaluation) -> dict[str, Any]:
@@ -71,6 +99,7 @@ class Summary:
         case = Evidence(run)
         self.run, self.result, self.exact = run, case.greedy, case.exact
         self.findings = findings_in(case)
+        self.postmortem = postmortem_of(run, self.result)
         recent = run.history.scores[-RECENT_EPISODES:]
         self.exploring_score = float(recent.mean()) if len(recent) else None
 
@@ -89,6 +118,7 @@ class Summary:
             "exact": grade_json(exact.solution, exact.policy_value)
             if exact and exact.solution
             else None,
+            "postmortem": self.postmortem and asdict(self.postmortem),
             "findings": [asdict(finding) for finding in self.findings],
         }
 
@@ -114,6 +144,8 @@ class Summary:
             yield Curve(run.history.scores, f"{score_name.capitalize()} while exploring: {lately}")
             yield ""
         yield from evaluation_report(run, self.result)
+        if self.postmortem:
+            yield from postmortem_report(self.postmortem)
         yield from self._verdict()
 
     def _verdict(self) -> Iterator[RenderableType]:
