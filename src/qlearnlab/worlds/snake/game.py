@@ -12,8 +12,8 @@ STEPS: list[Place] = list(zip(rules.DX.tolist(), rules.DY.tolist()))  # By headi
 @dataclass
 class Snake:
     body: list[Place]  # Head first
-    dx: int = 1
-    dy: int = 0
+    dx: int
+    dy: int
 
 
 @dataclass
@@ -30,7 +30,7 @@ class GameView:
 
     def __init__(self, board: Board) -> None:
         self.width, self.height, self.wrap = board.width, board.height, board.wrap
-        self._board = board
+        self._board, self.snake, self.food = board, Snake([], 1, 0), Food(0, 0)
         self.read_board()
 
     @property
@@ -52,8 +52,8 @@ class GameView:
         return bool(self._board.deadly(self._board.cell_at(x, y)))
 
     def read_board(self, running: bool = True) -> None:
-        """Read the whole position from the board."""
         board = self._board
-        self.snake = Snake(rules.body_of(board), *STEPS[board.now["heading"]])
-        self.food = Food(*rules.food_of(board))
+        self.snake.body = rules.body_of(board)
+        self.snake.dx, self.snake.dy = STEPS[board.now["heading"]]
+        self.food.x, self.food.y = rules.food_of(board)
         self.score, self.running = int(board.score()), running

@@ -19,11 +19,11 @@ from qlearnlab.worlds.snake import rules
 from qlearnlab.worlds.snake.choosing import OwnSensor, name_of
 from qlearnlab.worlds.snake.dynamics import SnakeDynamics
 from qlearnlab.worlds.snake.game import STEPS, GameView
-from qlearnlab.worlds.snake.sensors import Sensor
 from qlearnlab.worlds.snake.world import SnakeSimulation, SnakeWorld, spans_of
 from qlearnlab.worlds.states import SeenStates, States, plain
-from qlearnlab.worlds.world import GOES_ON
 
+REWARD, ENDING = range(2)
+_WATCHED = ("head", "food", "heading", "hunger")
 _NUMBERS: Any = (int, float, np.integer, np.floating, np.bool_)
 
 
@@ -34,15 +34,15 @@ class OwnDynamics(NamedTuple):
     reading: np.ndarray
     on_reset: int  # The addresses of Python functions. Each is given the row that the built-in
     on_move: int  # sensors found, and returns the state's.
-    results: np.ndarray  # The step's reward, which Python may replace, and its ending
+    results: np.ndarray  # The step's REWARD, which Python may replace, and its ENDING
 
     def reset(self) -> Any:
         return np.uint32(call_python(self.on_reset, self.game.reset()))
 
     def step(self, state: int, action: int) -> tuple[Any, float, int]:
         row, reward, ending = self.game.step(state, action)
-        self.results[0], self.results[1] = reward, ending
-        return np.uint32(call_python(self.on_move, row)), self.results[0], ending
+        self.results[REWARD], self.results[ENDING] = reward, ending
+        return np.uint32(call_python(self.on_move, row)), self.results[REWARD], ending
 
     def score(self, total_reward: float, ending: int) -> float:
         return self.game.score(total_reward, ending)
@@ -154,78 +154,83 @@ class OwnSimulation(SnakeSimulation):
         if self.locate is None:
             return row
         self.observation = self._sense()
+        if self.observation is None:
+            raise _returned_none(*self.world.own)
         return self.locate(self.observation)
 
     def _mover(self) -> Callable[[int], int]:
         """The hot path: a closure, which changes only what a move has changed."""
         game, body, sense, locate = self.game, self._body, self._sense, self.locate
-        get_reward, width = self.world.reward, self.world.width
-        results: Any = self.results.data  # A memoryview is quicker to reach than an array.
+        snake, food, get_reward = game.snake, game.food, self.world.reward
+        places = rules.places_of(self.board)
         now = self.board.now.base
-        heads, foods, headings = (now[name].data for name in ("head", "food", "heading"))
-        hungers, crashes = now["hunger"].data, (rules.WALL, rules.BODY)
+        # A memoryview is quicker to reach than an array.
+        results: Any = self.results.data
+        head, meal, heading, hunger = (now[name].data for name in _WATCHED)
 
         def on_move(row: int) -> int:
-            snake, ending, ate, died = game.snake, results[1], False, False
-            snake.dx, snake.dy = STEPS[headings[0]]
-            if ending != GOES_ON:
-                game.running, died = False, ending in crashes
+            ate = died = False
+            if results[ENDING]:
+                game.running, died = False, results[ENDING] in (rules.WALL, rules.BODY)
             if not died:
-                head = heads[0]
-                body.insert(0, (head % width, head // width))
-                if hungers[0]:
+                body.insert(0, places[head[0]])
+                if hunger[0]:
                     body.pop()
                 else:
                     ate, game.score = True, len(body) - rules.START_LENGTH
             snake.body = body.copy()
-            game.food.y, game.food.x = divmod(foods[0], width)
+            snake.dx, snake.dy = STEPS[heading[0]]
+            food.x, food.y = places[meal[0]]
 
             if get_reward:
                 reward = get_reward(game, ate, died)
-                if not (isinstance(reward, _NUMBERS) and abs(reward) < LARGEST_REWARD):
-                    raise InputError(
-                        f"{name_of(get_reward)} must return a finite number, not {reward!r:.60}."
-                    )
-                results[0] = float(reward)
+                if not (type(reward) in (float, int) and abs(reward) < LARGEST_REWARD):
+                    reward = _checked(reward, get_reward)
+                results[REWARD] = reward
             if locate is None:
                 return row
             self.observation = state = sense()
+            if state is None:
+                raise _returned_none(*self.world.own)
             return locate(state)
 
         return on_move
 
     def _senser(self) -> Callable[[], Any]:
         world = self.world
-        readers = [self._reader(name, each) for name, each in world.sensors.items()]
+        readers = [(name, self._reader(name), name in world.own) for name in world.sensors]
         if world.is_alone:
-            return readers[0]
-        kinds = [(read, name in world.own) for read, name in zip(readers, world.sensors)]
+            return readers[0][1]
 
         def sense() -> tuple[Any, ...]:
             state: tuple[Any, ...] = ()
-            for read, is_own in kinds:
-                state += (read(),) if is_own else read()
+            for name, read, is_own in readers:
+                if (value := read()) is None:
+                    raise _returned_none(name)
+                state += (value,) if is_own else value
             return state
 
         return sense
 
-    def _reader(self, name: str, sensor: Sensor | OwnSensor) -> Callable[[], Any]:
-        game = self.game
-        if isinstance(sensor, Sensor):
-            digits, parts = self.reading[self.world.spans[name]].data, sensor.parts.values()
+    def _reader(self, name: str) -> Callable[[], Any]:
+        game, world = self.game, self.world
+        if own := world.own.get(name):
+            shown = (game,) if own.takes_game else (game.snake, game.food)
+            return functools.partial(own.function, *shown)
+        digits, parts = self.reading[world.spans[name]].data, world.sensors[name].parts.values()
 
-            @functools.lru_cache(4096)
-            def spell(reading: bytes) -> tuple[Any, ...]:
-                return tuple(values[digit] for values, digit in zip(parts, reading))
+        @functools.lru_cache(4096)
+        def spell(reading: bytes) -> tuple[Any, ...]:
+            return tuple(values[digit] for values, digit in zip(parts, reading))
 
-            return lambda: spell(digits.tobytes())
+        return lambda: spell(digits.tobytes())
 
-        function, takes_game = sensor.function, sensor.takes_game
 
-        def read() -> Any:
-            value = function(game) if takes_game else function(game.snake, game.food)
-            if value is None:
-                raise InputError(f"The sensor {name} returned None. Is a return missing?")
-            return value
+def _checked(reward: Any, function: Any) -> float:
+    if not (isinstance(reward, _NUMBERS) and abs(reward) < LARGEST_REWARD):
+        raise InputError(f"{name_of(function)} must return a finite number, not {reward!r:.60}.")
+    return float(reward)
 
-        return read
+
+def _returned_none(sensor: str) -> InputError:
+    return InputError(f"The sensor {sensor} returned None. Is a return missing?")

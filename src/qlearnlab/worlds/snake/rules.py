@@ -174,10 +174,15 @@ def _geometry(width: int, height: int, wrap: bool) -> tuple[np.ndarray, np.ndarr
     return xs, ys, np.append(neighbours, [wall] * 4).astype(np.uint32)
 
 
+def places_of(board: Board, cells: Any = slice(None)) -> list[tuple[int, int]]:
+    """Some cells, or all, as (x, y)."""
+    return list(zip(board.xs[cells].tolist(), board.ys[cells].tolist()))
+
+
 def body_of(board: Board) -> list[tuple[int, int]]:
     """The snake's cells as (x, y), head first."""
     cells = board.trail.take(board.now["time"] - np.arange(board.now["length"]), mode="wrap")
-    return list(zip(board.xs[cells].tolist(), board.ys[cells].tolist()))
+    return places_of(board, cells)
 
 
 def food_of(board: Board) -> tuple[int, int]:
