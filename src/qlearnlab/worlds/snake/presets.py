@@ -1,6 +1,6 @@
 """The built-in Snakes. They differ in sensors, actions and rewards, never in rules."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from qlearnlab.errors import InputError
@@ -12,12 +12,21 @@ from qlearnlab.worlds.snake.sensors import VIEW_SIZE
 from qlearnlab.worlds.snake.world import SnakeWorld
 
 CHAMPION = ("escape", "touch", "food", "hunger")
-REWARDS = Pay(food=10, rescue=100, death=-100, step=-0.05)._asdict()
-LESSON_REWARDS = Pay(food=10, death=-10, closeness=1)._asdict()
+USUAL_CELLS = 20 * 15
+
+
+def _good_rewards(cells: int) -> Pay:
+    # On a larger board a trap takes longer to kill, and the discount would hide a small cost.
+    stakes = min(10, max(1, round((cells / USUAL_CELLS) ** 2)))
+    return Pay(food=10, rescue=200 * stakes, death=-100 * stakes, step=-0.05, closer=0.1)
+
+
+def _lesson_rewards(cells: int) -> Pay:
+    return Pay(food=10, death=-10, closeness=1)
 
 
 def _preset(
-    name: str, usual_sensors: Sequence[str], actions: str, usual_rewards: Mapping[str, float]
+    name: str, usual_sensors: Sequence[str], actions: str, usual_pay: Callable[[int], Pay]
 ) -> Callable[..., SnakeWorld]:
     def make(
         width: int = 20,
@@ -41,7 +50,7 @@ def _preset(
             rewards = "get_reward"
         chosen: Any = chosen_sensors(sensors, functions, view_size)
         reward = chosen_reward(rewards, functions)
-        numbers = with_rewards(usual_rewards, None if reward else rewards)
+        numbers = with_rewards(usual_pay(width * height)._asdict(), None if reward else rewards)
         shared: Any = {"name": name, "width": width, "height": height, "wrap": wrap}
         shared |= {"sensors": chosen, "actions": actions, "rewards": numbers}
         if reward or any(isinstance(each, OwnSensor) for each in chosen.values()):
@@ -51,8 +60,8 @@ def _preset(
     return make
 
 
-snake = _preset("snake", CHAMPION, "turns", REWARDS)
-snake_lesson = _preset("snake-lesson", ["lesson"], "directions", LESSON_REWARDS)
+snake = _preset("snake", CHAMPION, "turns", _good_rewards)
+snake_lesson = _preset("snake-lesson", ["lesson"], "directions", _lesson_rewards)
 snake_repaired = _preset(
-    "snake-repaired", ["danger", "food", "heading"], "directions", LESSON_REWARDS
+    "snake-repaired", ["danger", "food", "heading"], "directions", _lesson_rewards
 )
