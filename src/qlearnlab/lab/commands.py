@@ -10,7 +10,7 @@ from qlearnlab.lab import lessons
 from qlearnlab.lab.comparison import Comparison
 from qlearnlab.lab.desk import Desk
 from qlearnlab.lab.files import for_home
-from qlearnlab.lab.menus import COUNT, MAPPING, SWITCH, TEXT, Menu, Optional
+from qlearnlab.lab.menus import COUNT, MAPPING, SWITCH, TEXT, Maybe, Menu
 from qlearnlab.lab.outlines import outline
 from qlearnlab.lab.setups import OPENING, SETTINGS, Setup, adjusted, split
 from qlearnlab.lab.trace import action_towards
@@ -86,7 +86,7 @@ def dial(desk: Desk, name: str, value: float) -> None:
             fresh.solve()
 
 
-@command(action=Optional(COUNT), direction=Optional(Choice(HEADINGS)))
+@command(action=Maybe(COUNT), direction=Maybe(Choice(HEADINGS)))
 def step(desk: Desk, action: int | None, direction: str | None) -> None:
     """One step: the agent's own, or the action in this column, or towards this direction."""
     trial, actions = desk.trial, desk.trial.run.world.actions
@@ -113,7 +113,7 @@ def seek(desk: Desk) -> None:
             return
 
 
-@command(value=Optional(Real()))
+@command(value=Maybe(Real()))
 def predict(desk: Desk, value: float | None) -> None:
     """Guess the last update's new value, or give up with None."""
     trace = desk.trial.trace
@@ -122,7 +122,7 @@ def predict(desk: Desk, value: float | None) -> None:
     trace.guess, trace.revealed = value, True
 
 
-@command(episodes=Optional(COUNT))
+@command(episodes=Maybe(COUNT))
 def recall(desk: Desk, episodes: int | None) -> None:
     desk.trial.recall(episodes)
 
@@ -180,7 +180,7 @@ def stop_comparing(desk: Desk) -> None:
     desk.stop_comparing()
 
 
-@command(name=Optional(Choice(lessons.LESSONS)), place=COUNT)
+@command(name=Maybe(Choice(lessons.LESSONS)), place=COUNT)
 def lesson(desk: Desk, name: str | None, place: int) -> None:
     lessons.go_to(desk, name, place)
 

@@ -41,7 +41,7 @@ class Comparison:
         shared = set.intersection(*map(set, each_given)) - {name}
         self.fixed = {each: each_given[0][each] for each in shared}
         for given in each_given:
-            workshop.allowed(settings_for(self.world, self.fixed | {name: given[name]}), self.world)
+            workshop.settings(self.world, self.fixed | {name: given[name]})
         self.done, self.total = 0, (len(self.values) + 1) * seeds
         self.sweep: Sweep | None = None
         self.outcome: dict[str, Any] | None = None

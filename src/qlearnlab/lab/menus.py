@@ -9,7 +9,7 @@ from qlearnlab.errors import InputError, unknown
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class Mapping(Kind):
+class ByName(Kind):
     def check(self, name: str, value: Any) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise InputError(f"{name} must hold values by name.")
@@ -23,7 +23,7 @@ class Words(Kind):
         return value
 
 
-class Optional(Kind):
+class Maybe(Kind):
     def __init__(self, kind: Kind) -> None:
         self.kind = kind
 
@@ -31,7 +31,7 @@ class Optional(Kind):
         return None if value is None else self.kind.check(name, value)
 
 
-MAPPING, TEXT, SWITCH, COUNT = Mapping(), Words(), Optional(Switch()), Whole(0, 10**9)
+MAPPING, TEXT, SWITCH, COUNT = ByName(), Words(), Maybe(Switch()), Whole(0, 10**9)
 
 
 class Menu:

@@ -16,7 +16,6 @@ from qlearnlab.worlds.table import TableWorld
 
 GAMES = 100
 HEADLINES = {
-    "untrained": "It has not practised yet.",
     "no-reward": "It never found a reward, so it had nothing to learn from.",
     "always-truncated": "Every game ran out of time.",
     "loop": "It gets stuck going round in circles.",

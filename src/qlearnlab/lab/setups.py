@@ -41,8 +41,14 @@ class Workshop:
     def run(self, setup: Setup) -> Run:
         options, given = split(setup)
         world = self.world(setup.get("world"), options)
-        settings = self.allowed(settings_for(world, given), world)
+        usual, settings = settings_for(world, given), self.settings(world, given)
+        if settings.replay_size != usual.replay_size:  # It shrank to fit, and the code must say so.
+            given["replay_size"] = settings.replay_size
         return Run.with_settings(world, settings, given)
+
+    def settings(self, world: World, given: Mapping[str, Any]) -> Settings:
+        limit = {"memory_limit": self.limits.megabytes}
+        return self.allowed(settings_for(world, {**given, **limit}), world)
 
     def world(self, name: Any, options: Mapping[str, Any]) -> World:
         name = Choice(WORLDS).check("world", name)
