@@ -144,7 +144,7 @@ def test_the_table_and_the_exact_solution(visit):
 
 def test_a_table_of_100_000_rows_scrolls_to_its_end(visit):
     run = ql.train(ql.world("snake", sensors="view,food,tail,heading"), steps=2_000_000)
-    page = visit('#table?world=snake&sensors=view,food,tail,heading&steps=2000000')
+    page = visit("#table?world=snake&sensors=view,food,tail,heading&steps=2000000")
     train_flat_out(page)
     expect(page.locator("#rows")).to_have_text(f"{len(run.q):,} rows")
     assert len(run.q) > 100_000

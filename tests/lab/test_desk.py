@@ -129,6 +129,16 @@ def test_a_link_as_a_browser_spells_it_is_still_the_same_run(student):
     assert student.do("arrive", setup=link)["run"]["steps"] == 1
 
 
+def test_a_network_trained_in_turns_is_the_one_that_train_gives(student):
+    settings = {"algorithm": "dqn", "steps": 3000, "validate_every": 1000}
+    student.do("start", setup={"world": "snake", "sensors": ["view"], **settings})
+    student.desk.trial.run.network.validation_seconds = 0
+    run, names = student.train(), {}
+    exec(student.do("code")["result"]["python"].replace("print", ""), names)
+    assert len(run.network.validations) == 3
+    assert np.array_equal(names["run"].network.validations, run.network.validations)
+
+
 def test_the_last_run_can_be_brought_back(student):
     student.do("start", setup=ROBOT)
     student.do("step")

@@ -15,7 +15,7 @@ from qlearnlab.lab.outlines import outline
 from qlearnlab.lab.replay import Replay
 from qlearnlab.lab.setups import Setup, Workshop, adjusted
 from qlearnlab.lab.trace import Trace
-from qlearnlab.lab.turns import turn
+from qlearnlab.lab.turns import TURN_SECONDS, turn
 from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.learning.loop import EPISODE
 from qlearnlab.runs import archive
@@ -38,6 +38,8 @@ class Trial:
     def __init__(self, workshop: Workshop, setup: Setup, run: Run | None = None) -> None:
         self.number, self.limits, self.setup = next(_numbers), workshop.limits, setup
         self.run = run or workshop.run(setup)
+        if self.run.settings.algorithm == "dqn":
+            self.run.network.validation_seconds = TURN_SECONDS
         self.run.scene()  # This compiles, so that Train starts at once.
         self.running, self.speed = False, usual_speed(self.run)
         self.curve, self.trace = Curve(), Trace.none()
