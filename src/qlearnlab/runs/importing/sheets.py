@@ -44,7 +44,7 @@ def read_csv(data: bytes, world: World) -> Found:
 
 
 def read_xlsx(data: bytes, world: World) -> Found:
-    from qlearnlab.worlds.grids.workbook import sheets_in
+    from qlearnlab.base.workbook import sheets_in
 
     for sheet in sheets_in(data, MOST_WORKBOOK_CELLS).values():
         rows = list(_filled(enumerate((list(map(_text, row)) for row in sheet), 1)))

@@ -181,7 +181,7 @@ def _read_moving_ai(text: str, header: re.Match[str]) -> tuple[str, ...]:
 
 
 def _read_workbook(data: bytes) -> tuple[str, ...]:
-    from qlearnlab.worlds.grids.workbook import sheets_in
+    from qlearnlab.base.workbook import sheets_in
 
     maps = {}
     for title, rows in sheets_in(data, MOST_CELLS).items():
