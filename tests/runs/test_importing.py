@@ -263,6 +263,21 @@ def test_commands_take_tables_and_never_save_over_them(cli):
     assert Path("t.csv").read_bytes() == before
 
 
+def test_commands_take_the_options_of_a_tables_world(cli):
+    Path("room.txt").write_text("S#G\n...\n")
+    run = ql.train(ql.world("robot", map="room.txt"))
+    ql.export(run, "t.csv")
+    run.save("t.qrun")
+    world = ("--world", "robot", "--map", "room.txt")
+    played = cli("evaluate", "t.csv", *world, "--rewards", "goal=7,forward=0,turn=0", "--json")
+    assert played.json()["mean_reward"] == 7
+    assert cli("table", "t.csv", *world, "--json").json()["array"] == run.q.array.tolist()
+    assert cli("export", "t.csv", *world, "--out", "t.npy").code == 0
+    assert np.array_equal(np.load("t.npy"), run.q.array)
+    assert "with --world" in cli("evaluate", "t.csv", "--map", "room.txt").err
+    assert "keeps its world, map included" in cli("evaluate", "t.qrun", *world).err
+
+
 def test_training_on_in_a_noisy_world_keeps_what_the_table_knew():
     solution = ql.solve("FrozenLake-v1", gamma=0.99)
     run = import_table(export_bytes(solution, "npy"), "t.npy", "FrozenLake-v1").resume(episodes=5)

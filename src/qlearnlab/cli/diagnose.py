@@ -2,22 +2,23 @@ from dataclasses import asdict
 
 import qlearnlab as ql
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_run
+from qlearnlab.cli.inputs import open_run, options_of
 from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
 
 
 def diagnose(
     file: flags.RunFile,
     *,
-    world: flags.OwnWorld = None,
-    plugin: flags.Plugin = None,
     json: flags.Json = False,
+    world: flags.OwnWorld = None,
+    options: flags.OptionFlags = None,
+    option: flags.MoreOptions = None,
 ) -> None:
     from qlearnlab.cli.summary import finding_report
     from qlearnlab.worlds.absent import AbsentWorld
 
     with stdout_kept_clean(json):
-        run = open_run(file, world, plugin)
+        run = open_run(file, world, options_of(options, option))
         findings = ql.diagnose(run)
     if isinstance(run.world, AbsentWorld):
         note("Only its history was checked. To have it play too, give --world or --plugin.")

@@ -72,10 +72,11 @@ RunFile = Annotated[str, Parameter(help="A .qrun file, or a table: .csv, .json, 
 Results = Annotated[str, Parameter(help="A .qrun file, a table, or a sweep's folder.")]
 OwnWorld = Annotated[
     str | None,
-    Parameter(help="A table's world; or a run's, if it is your own: my_world.py:MyWorld."),
-]
-Plugin = Annotated[
-    str | None, Parameter(help="The file of Snake sensors or rewards that it was trained with.")
+    Parameter(
+        help="A table's world, with any options below; or a run's, if it is your own: "
+        "my_world.py:MyWorld. A run keeps its options, and takes only --plugin.",
+        group=OPTIONS_GROUP,
+    ),
 ]
 Json = Annotated[bool, Parameter(help="Print one JSON object instead.", show_default=False)]
 Force = Annotated[bool, Parameter(help="Replace a file that is there.", show_default=False)]

@@ -27,13 +27,23 @@ def options_of(flags: Any, pairs: list[str] | None) -> dict[str, Any]:
     return parsed(Options, flags) | keywords(pairs)
 
 
-def open_run(path: str, world: str | None = None, plugin: str | None = None) -> "ql.Run":
-    return ql.load(path, world=world and source_of(world), plugin=plugin)
+def open_run(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run":
+    """A saved run, or a table in the world that `world` and `options` make."""
+    from qlearnlab.runs.importing import is_table
+
+    source = source_of(world) if world else None
+    if not (shaping := [name for name in options if name != "plugin"]):
+        return ql.load(path, source, options.get("plugin"))
+    if not is_table(path):
+        raise InputError(f"A run keeps its world, {shaping[0]} included.")
+    if source is None:
+        raise InputError(f"{shaping[0]} is an option of a world. Name the table's with --world.")
+    return ql.load(path, ql.world(source, **options))
 
 
-def open_results(
-    path: str, world: str | None = None, plugin: str | None = None
-) -> "ql.Run | ql.Sweep":
-    return (
-        ql.load_sweep(path) if Path(path).expanduser().is_dir() else open_run(path, world, plugin)
-    )
+def open_results(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run | ql.Sweep":
+    if not Path(path).expanduser().is_dir():
+        return open_run(path, world, options)
+    if world or options:
+        raise InputError(f"{path} is a folder, and a sweep takes no world or options.")
+    return ql.load_sweep(path)

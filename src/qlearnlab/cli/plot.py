@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 import qlearnlab as ql
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_results
+from qlearnlab.cli.inputs import open_results, options_of
 from qlearnlab.cli.output import announce, destination, stdout_kept_clean
 
 KIND_HELP = (
@@ -27,17 +27,18 @@ def plot(
     measure: Annotated[
         str | None, Parameter(help="scores, heatmap: such as greedy_reward.")
     ] = None,
-    world: flags.OwnWorld = None,
-    plugin: flags.Plugin = None,
     force: flags.Force = False,
     json: flags.Json = False,
+    world: flags.OwnWorld = None,
+    options: flags.OptionFlags = None,
+    option: flags.MoreOptions = None,
 ) -> None:
     from qlearnlab.views.pictures import formats_of, kind_for
 
-    options = {"of": of, "by": by, "window": window, "rows": rows, "seed": seed, "measure": measure}
+    looks = {"of": of, "by": by, "window": window, "rows": rows, "seed": seed, "measure": measure}
     with stdout_kept_clean(json):
-        subject = open_results(file, world, plugin)
+        subject = open_results(file, world, options_of(options, option))
         kind = kind_for(subject, kind, out and Path(out).suffix)
         out = destination(out, file, f"-{kind}.{formats_of(kind)[0]}", force)
-        ql.plot(subject, kind, out, **{name: v for name, v in options.items() if v is not None})
+        ql.plot(subject, kind, out, **{name: v for name, v in looks.items() if v is not None})
     announce(out, json)

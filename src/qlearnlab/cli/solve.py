@@ -9,7 +9,6 @@ from qlearnlab.base.declared import Whole
 from qlearnlab.cli import flags
 from qlearnlab.cli.inputs import open_run, options_of, source_of
 from qlearnlab.cli.output import console, finite, print_json, stdout_kept_clean
-from qlearnlab.errors import InputError
 
 if TYPE_CHECKING:
     from qlearnlab.analysis.exact.solution import Solution
@@ -34,9 +33,7 @@ def solve(
 
     rows, given = Whole(1, 10**9).check("rows", rows), options_of(options, option)
     with stdout_kept_clean(json):
-        run = open_run(world) if world.lower().endswith(".qrun") else None
-        if run and given:
-            raise InputError(f"A run keeps its world, {next(iter(given))} included.")
+        run = open_run(world, None, given) if world.lower().endswith(".qrun") else None
         source = run or ql.world(source_of(world), **given)
         solution = ql.solve(source, gamma=gamma, max_steps=max_steps)
     best, value = solution.best_return_for(EFFORT), solution.policy_value(run) if run else None

@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from qlearnlab.base.declared import Whole
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_run
+from qlearnlab.cli.inputs import open_run, options_of
 from qlearnlab.cli.output import console, print_json
 
 
@@ -13,14 +13,15 @@ def table(
     file: flags.RunFile,
     *,
     rows: Annotated[int, Parameter(help="Show this many states: the most visited.")] = 100,
-    world: flags.OwnWorld = None,
-    plugin: flags.Plugin = None,
     json: flags.Json = False,
+    world: flags.OwnWorld = None,
+    options: flags.OptionFlags = None,
+    option: flags.MoreOptions = None,
 ) -> None:
     from qlearnlab.views.terminal.tables import q_grid
 
     rows = Whole(1, 10**9).check("rows", rows)
-    q = open_run(file, world, plugin).q
+    q = open_run(file, world, options_of(options, option)).q
     if json:
         print_json({"states": list(q), "actions": q.actions, "array": q.array, "visits": q.visits})
         return

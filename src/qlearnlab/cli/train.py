@@ -47,15 +47,7 @@ def train(
         check_writable(out, overwrite=force or in_place)
     with stdout_kept_clean(json):
         if resume:
-            plugin = None if imports and world else world_options.pop("plugin", None)
-            if world_options and not (imports and world):
-                raise InputError(
-                    f"A resumed run keeps its world, {next(iter(world_options))} included."
-                )
-            if world_options:
-                run = ql.load(resume, ql.world(source_of(world), **world_options))
-            else:
-                run = open_run(resume, world or None, plugin)
+            run = open_run(resume, world, world_options)
             run.change(**given)
             if run.finished:
                 note("This run has spent its budget. Add --episodes or --steps to train it more.")
