@@ -1,4 +1,4 @@
-"""How far each state of a table lies from the start."""
+"""What play can reach in a table, and how far it lies from the start."""
 
 import numpy as np
 
@@ -12,9 +12,7 @@ UNREACHED = -1
 def fewest_steps(table: Transitions) -> np.ndarray:
     """For each state, the fewest steps after which play may go on from it, or UNREACHED."""
     states = len(table.start)
-    leads_on = (table.probability > 0) & (table.ending == GOES_ON)
-    if table.allowed is not None:
-        leads_on &= table.allowed[..., None]
+    leads_on = _possible(table) & (table.ending == GOES_ON)
     steps = np.where(table.start > 0, 0, UNREACHED)
     _search(
         np.ascontiguousarray(table.next_state, np.int32).reshape(states, -1),
@@ -24,6 +22,17 @@ def fewest_steps(table: Transitions) -> np.ndarray:
         steps,
     )
     return steps
+
+
+def outcomes_in_play(table: Transitions, steps: np.ndarray | None = None) -> np.ndarray:
+    """Which outcomes some play from the start may meet. Give `fewest_steps`, if it is at hand."""
+    reached = (fewest_steps(table) if steps is None else steps) != UNREACHED
+    return _possible(table) & reached[:, None, None]
+
+
+def _possible(table: Transitions) -> np.ndarray:
+    possible = table.probability > 0
+    return possible if table.allowed is None else possible & table.allowed[..., None]
 
 
 @kernel

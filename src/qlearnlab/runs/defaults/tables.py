@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlearnlab.learning.settings import EPSILON_DECAY, Settings
-from qlearnlab.worlds.reach import UNREACHED, fewest_steps
+from qlearnlab.worlds.reach import fewest_steps, outcomes_in_play
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import GOES_ON
 
@@ -106,9 +106,7 @@ def _averaging(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
 def _survey(world: TableWorld) -> Survey:
     table = world.transitions
     distance = fewest_steps(table)
-    possible = (table.probability > 0) & (distance != UNREACHED)[:, None, None]
-    if table.allowed is not None:
-        possible &= table.allowed[..., None]
+    possible = outcomes_in_play(table, distance)
     ends = possible & (table.ending != GOES_ON)
     goes_on = possible & ~ends
     return Survey(

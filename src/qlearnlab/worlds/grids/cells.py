@@ -7,7 +7,7 @@ import numpy as np
 
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.grids.maps import Tiles, marks_of
-from qlearnlab.worlds.reach import UNREACHED, fewest_steps
+from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.states import States, plain
 from qlearnlab.worlds.table import TableWorld
 
@@ -84,8 +84,7 @@ def slips(slip: float) -> tuple[np.ndarray, np.ndarray]:
 def solvable(world: TableWorld) -> TableWorld:
     """The world, unless no route leads from its start to a goal."""
     table, grid = world.transitions, world.grid
-    arrives = ((table.ending == GOAL) & (table.probability > 0)).any(axis=(1, 2))
-    if grid is not None and (fewest_steps(table)[arrives] == UNREACHED).all():
+    if grid is not None and not (outcomes_in_play(table) & (table.ending == GOAL)).any():
         start, goal = (np.argwhere(marks_of(grid.tiles) == mark)[0].tolist() for mark in "SG")
         raise InputError(
             f"The goal at {tuple(goal)} is unreachable from the start at {tuple(start)}: "
