@@ -100,6 +100,22 @@ def test_worlds_lists_and_describes(cli):
     assert cli("worlds", "robot-lesson", "--json").json()["settings"]["decay_rate"] == 0.995
 
 
+def test_what_a_users_code_prints_stays_out_of_the_json(cli, tmp_path):
+    (tmp_path / "chatty.py").write_text(
+        "print('hello')\n"
+        "class Chatty:\n"
+        "    actions = [0]\n"
+        "    def reset(self): return 0\n"
+        "    def step(self, action): print('step'); return 0, 1, True\n"
+    )
+    world = "chatty.py:Chatty"
+    results = [cli("train", world, "--episodes", 2, "--out", "a.qrun", "--json")]
+    results.append(cli("worlds", world, "--json"))
+    for command in ("evaluate", "play", "table", "diagnose", "export"):
+        results.append(cli(command, "a.qrun", "--world", world, "--json"))
+    assert all(result.json() and "hello" in result.err for result in results)
+
+
 def test_the_race_is_animated_on_a_terminal(monkeypatch):
     monkeypatch.setattr(race, "FRAMES_PER_SECOND", 1000)
     screen = Console(force_terminal=True, width=100, height=30, _environ={"TERM": "xterm"})

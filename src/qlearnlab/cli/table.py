@@ -6,7 +6,7 @@ from cyclopts import Parameter
 from qlearnlab.base.declared import Whole
 from qlearnlab.cli import flags
 from qlearnlab.cli.inputs import open_run, options_of
-from qlearnlab.cli.output import console, print_json
+from qlearnlab.cli.output import console, print_json, stdout_kept_clean
 
 
 def table(
@@ -18,17 +18,17 @@ def table(
     options: flags.OptionFlags = None,
     option: flags.MoreOptions = None,
 ) -> None:
+    from qlearnlab.views.subjects import leading_rows, which_rows
     from qlearnlab.views.terminal.tables import q_grid
 
     rows = Whole(1, 10**9).check("rows", rows)
-    q = open_run(file, world, options_of(options, option)).q
+    with stdout_kept_clean(json):
+        q = open_run(file, world, options_of(options, option)).q
     if json:
         print_json({"states": list(q), "actions": q.actions, "array": q.array, "visits": q.visits})
         return
-    visits = q.visits.sum(axis=1)
-    shown = sorted(np.argsort(-visits, kind="stable")[:rows].tolist())
-    screen = console()
-    screen.print(q_grid(q, shown, visits))
-    hidden = f" These are the {rows:,} most visited; --rows shows more." * (rows < len(q))
+    screen, visits = console(), q.visits.sum(axis=1)
+    screen.print(q_grid(q, leading_rows(q, rows).tolist(), visits))
+    hidden = f" These are {which_rows(q, rows)}; --rows shows more." * (rows < len(q))
     visited = f"{np.count_nonzero(visits):,} of {len(q):,} states were visited."
     screen.print(f"\n* marks the best actions. {visited}{hidden}")

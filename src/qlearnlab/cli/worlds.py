@@ -5,7 +5,7 @@ from rich.table import Table
 import qlearnlab as ql
 from qlearnlab.cli import flags
 from qlearnlab.cli.inputs import options_of, source_of
-from qlearnlab.cli.output import console, print_json
+from qlearnlab.cli.output import console, print_json, stdout_kept_clean
 from qlearnlab.worlds.catalog import WORLDS
 
 
@@ -17,7 +17,8 @@ def worlds(
     option: flags.MoreOptions = None,
 ) -> None:
     if world:
-        facts = _facts(ql.world(source_of(world), **options_of(options, option)))
+        with stdout_kept_clean(json):
+            facts = _facts(ql.world(source_of(world), **options_of(options, option)))
     else:
         facts = {name: entry.help for name, entry in WORLDS.items()}
     if json:
