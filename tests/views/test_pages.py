@@ -71,6 +71,12 @@ def test_a_sweeps_report_gives_its_verdict_and_command(sweep):
     assert "qlearnlab sweep robot-lesson" in page.text
 
 
+def test_a_sweep_that_finished_no_episode_is_shown_without_curves():
+    sweep = ql.sweep("gridworld", {"alpha": [0.1, 0.5]}, seeds=2, steps=50, workers=1)
+    assert {"Every seed", "Learning"} & set(Page(report_html(sweep)).texts) == {"Every seed"}
+    assert sweep.verdict() in Page(sweep._repr_html_()).texts
+
+
 @pytest.mark.parametrize(
     ("words", "name"),
     [

@@ -43,6 +43,11 @@ class Sweep:
         return min(len(self.outcomes), self.total)
 
     @property
+    def has_curves(self) -> bool:
+        """Whether any run has finished an episode of training."""
+        return any(each.blocks for each in self.outcomes.values())
+
+    @property
     def grid(self) -> dict[str, list[Any]]:
         """The values that each swept name takes."""
         return {

@@ -38,7 +38,7 @@ def solution_html(solution: Any) -> Html:
 def sweep_html(sweep: Any) -> Html:
     from qlearnlab.views.pages import sweep as page
 
-    curves = _png(page.plot_sweep_curves(sweep), "The learning curves") if sweep.ranking() else ""
+    curves = _png(page.plot_sweep_curves(sweep), "The learning curves") if sweep.has_curves else ""
     return _card(page.title(sweep), "", page.summary(sweep, MOST_ROWS), curves)
 
 

@@ -26,6 +26,7 @@ def sections(sweep: Sweep) -> Iterator[Html]:
         if len(sweep.grid) == 2:
             yield section("Both settings", drawing(plot_sweep_heatmap(sweep), "A heat map"))
         yield section("Every seed", drawing(plot_sweep_scores(sweep), "Each seed's result"))
+    if sweep.has_curves:
         yield section("Learning", drawing(plot_sweep_curves(sweep), "The learning curves"))
     yield reproduction(sweep_recipe(sweep))
 

@@ -21,10 +21,10 @@ def plot_sweep_curves(
     sweep: Sweep, by: str = "episodes", of: str = "score", window: int | None = None
 ) -> Figure:
     """The mean score, reward or length while exploring, by episodes or steps, with 95% bands."""
+    if not sweep.has_curves:
+        raise InputError("No run of this sweep has finished an episode, so it has no curves.")
     places = _spread(sweep, MOST_CURVES)
     curves = [sweep.curve(place, by, of, window) for place in places]
-    if not any(len(curve.x) for curve in curves):
-        raise InputError("No run of this sweep has finished an episode, so it has no curves.")
     figure = new_figure()
     axes = figure.subplots()
     for index, curve in enumerate(curves):
