@@ -98,7 +98,7 @@ def test_the_gif_moves_and_needs_no_board(robot, awkward):
 
 
 def test_a_sweep_has_its_own_pictures(sweep):
-    assert ql.plot(sweep).axes[0].images or ql.plot(sweep).axes[0].collections
+    assert ql.plot(sweep).axes[0].images[0].get_array().shape == (2, 2)
     assert len(ql.plot(sweep, "curve", by="steps").axes[0].lines) == 4
 
 

@@ -14,6 +14,7 @@ from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.diagnosis.findings import findings_in
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
+from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.cli.output import finite
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
@@ -23,7 +24,6 @@ from qlearnlab.views.terminal.curve import Curve
 from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.snake.world import SnakeWorld
 
-RECENT_EPISODES = 100
 DEATHS_SHOWN = 3
 HOW_STEPPED = {
     "table": "from its table of transitions",

@@ -8,12 +8,12 @@ import numpy as np
 
 from qlearnlab.analysis import statistics
 from qlearnlab.analysis.statistics import FALSE_ALARMS, Estimate
-from qlearnlab.analysis.sweeps.curves import Curve, curve
+from qlearnlab.analysis.sweeps.curves import BY, OF, Curve, curve
 from qlearnlab.analysis.sweeps.design import MEASURE, MEASURES, Design, label
 from qlearnlab.analysis.sweeps.plan import as_data
 from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
 from qlearnlab.analysis.sweeps.verdict import Comparison, Winner, verdict
-from qlearnlab.base.declared import Choice, Whole
+from qlearnlab.base.declared import Whole
 from qlearnlab.errors import unknown
 
 Which = int | str | Mapping[str, Any]  # A configuration's place, its label, or its values
@@ -142,8 +142,7 @@ class Sweep:
 
         `window=100` gives means per 100. A window is widened if it would give over 100 points.
         """
-        place, by = self._place(which), Choice(("episodes", "steps")).check("axis", by)
-        of = Choice(("score", "reward", "length")).check("curve", of)
+        place, by, of = self._place(which), BY.check("axis", by), OF.check("curve", of)
         window = None if window is None else Whole(1, 10**15).check("window", window)
         runs = [each.blocks for each in self._runs(place, self.seeds)]
         return curve(self.labels[place], runs, by, of, window)

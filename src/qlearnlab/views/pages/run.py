@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from qlearnlab.analysis.diagnosis.findings import diagnose
+from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.learning.learner import TableLearner
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
@@ -17,7 +18,7 @@ from qlearnlab.views.recipe import as_typed, recipe
 from qlearnlab.views.replay import replay
 from qlearnlab.views.subjects import has_map
 
-MOST_ROWS, LONGEST_OPTION, RECENT = 300, 120, 100
+MOST_ROWS, LONGEST_OPTION = 300, 120
 
 
 def title(run: Run) -> str:
@@ -51,7 +52,7 @@ def figures(run: Run, greedy: Evaluation | None) -> dict[str, str]:
     if greedy:
         shown[f"greedy {name}"] = words.number(greedy.mean_score)
         shown[f"random {name}"] = words.number(greedy.random.mean_score)
-    if len(recent := run.history.scores[-RECENT:]):
+    if len(recent := run.history.scores[-RECENT_EPISODES:]):
         shown[f"exploring {name}"] = words.number(recent.mean())
     return shown | {"episodes": f"{run.episodes:,}", "steps": f"{run.steps:,}"}
 
@@ -70,8 +71,9 @@ def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Html]:
         figure = draw_curve(run, greedy, of)
         figure.axes[0].set_title("", loc="left")  # The page has said it.
         yield drawing(figure, f"The {of} in each episode")
+    recent = words.counted(min(RECENT_EPISODES, run.episodes), "episode")
     yield note(
-        f"The exploring figure above is the mean of the last {min(RECENT, run.episodes)} episodes. "
+        f"The exploring figure above is the mean of the last {recent}. "
         f"How episodes ended in training: {words.endings(run.history.count_endings())}."
     )
 

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from qlearnlab.base.declared import Choice, Whole
+from qlearnlab.analysis.sweeps.curves import BY, OF, round_window
+from qlearnlab.base.declared import Whole
 from qlearnlab.errors import InputError
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
@@ -25,8 +26,7 @@ def learning_curve(
     subject: Any, *, of: str = "score", by: str = "episodes", window: int | None = None
 ) -> Figure:
     run = run_of(subject, "A learning curve")
-    of = Choice(("score", "reward", "length")).check("of", of)
-    by = Choice(("episodes", "steps")).check("by", by)
+    of, by = OF.check("curve", of), BY.check("axis", by)
     if not run.episodes:
         raise InputError("This run has finished no episode, so it has no learning curve.")
     if window is not None:
@@ -42,7 +42,8 @@ def draw_curve(
     by: str = "episodes",
     window: int | None = None,
 ) -> Figure:
-    history, window = run.history, min(run.episodes, window or _round_window(run.episodes))
+    history = run.history
+    window = min(run.episodes, window or round_window(run.episodes, USUAL_POINTS))
     ends = np.append(np.arange(window, run.episodes, window), run.episodes)
     x = ends if by == "episodes" else np.cumsum(history.lengths)[ends - 1]
 
@@ -93,9 +94,3 @@ def _exploring(axes: Axes, x: np.ndarray, values: np.ndarray, window: int) -> No
     axes.fill_between(
         x, low, high, color=style.BLUE, alpha=0.2, lw=0, label="middle 80% of episodes"
     )
-
-
-def _round_window(episodes: int) -> int:
-    """1, 2, 5, 10, 20, 50 and so on."""
-    sizes = (digit * 10**power for power in range(10) for digit in (1, 2, 5))
-    return next(size for size in sizes if episodes <= size * USUAL_POINTS)
