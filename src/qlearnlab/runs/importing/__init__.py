@@ -69,20 +69,17 @@ def _read(data: bytes, suffix: str, source: Any) -> tuple[Found, World]:
 
 def _world_for(saved: dict[str, Any] | None, source: Any) -> World:
     """The world that was given; or else the one that the file describes, if that needs no code."""
-    is_portable = saved is not None and saved["portable"]
-    if (
-        saved
-        and is_portable
-        and (source is None or (isinstance(source, str) and source == saved["name"]))
-    ):
+    if saved and saved["portable"] and source in (None, saved["name"]):
         return sources.rebuild(saved["name"], saved["options"])
     if source is None:
         raise InputError(
             "a table needs its world. Name it: ql.load(path, world=...), or --world in a command."
         )
-    world = sources.again(source, saved["options"] if saved and not is_portable else {})
-    for option in SHAPING_STATES if saved else ():
-        then, now = saved and saved["options"].get(option), world.options.get(option)
+    if saved is None:
+        return sources.world(source)
+    world = sources.again(source, {} if saved["portable"] else saved["options"])
+    for option in SHAPING_STATES:
+        then, now = saved["options"].get(option), world.options.get(option)
         if plain(then) != plain(now):
             raise InputError(f"it was made with {option} {then}, and {world.name} has {now}.")
     return world
