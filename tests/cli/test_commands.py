@@ -116,6 +116,24 @@ def test_what_a_users_code_prints_stays_out_of_the_json(cli, tmp_path):
     assert all(result.json() and "hello" in result.err for result in results)
 
 
+def save_a_run_that_met(state):
+    class Once:
+        actions = (0,)
+
+        def reset(self):
+            return state
+
+        def step(self, action):
+            return state, 1, True
+
+    ql.train(Once(), episodes=1).save("a.qrun")
+
+
+def test_an_infinite_part_of_a_state_is_null_in_json(cli):
+    save_a_run_that_met((3, float("inf")))
+    assert cli("table", "a.qrun", "--json").json()["states"] == [[3, None]]
+
+
 def test_the_race_is_animated_on_a_terminal(monkeypatch):
     monkeypatch.setattr(race, "FRAMES_PER_SECOND", 1000)
     screen = Console(force_terminal=True, width=100, height=30, _environ={"TERM": "xterm"})

@@ -1,15 +1,14 @@
 """Results go to stdout, and everything else to stderr."""
 
 import contextlib
-import json
 import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from rich.console import Console
 
 from qlearnlab.base.files import check_writable
+from qlearnlab.base.strict_json import strict_json
 
 
 def console() -> Console:
@@ -25,12 +24,7 @@ def note(message: str) -> None:
 def print_json(result: dict[str, Any]) -> None:
     from qlearnlab.worlds.states import plain
 
-    print(json.dumps(result, default=plain, allow_nan=False))
-
-
-def finite(values: Any) -> Any:
-    """A number or an array for JSON, which has no infinity: null stands for that."""
-    return np.where(np.isfinite(values), values, np.array(None)).tolist()
+    print(strict_json(result, default=plain))
 
 
 def stdout_kept_clean(json: bool) -> contextlib.AbstractContextManager[object]:

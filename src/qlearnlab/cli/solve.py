@@ -8,7 +8,7 @@ import qlearnlab as ql
 from qlearnlab.base.declared import Whole
 from qlearnlab.cli import flags
 from qlearnlab.cli.inputs import open_run, options_of, source_of
-from qlearnlab.cli.output import console, finite, print_json, stdout_kept_clean
+from qlearnlab.cli.output import console, print_json, stdout_kept_clean
 
 if TYPE_CHECKING:
     from qlearnlab.analysis.exact.solution import Solution
@@ -59,8 +59,8 @@ def _as_dict(solution: "Solution", best_return: float | None) -> dict[str, Any]:
         "best_return": best_return,
         "states": list(solution.states),
         "actions": actions,
-        "values": finite(solution.values),
-        "q": finite(solution.q.array),
+        "values": solution.values.tolist(),
+        "q": solution.q.array.tolist(),
         "best_actions": [
             list(itertools.compress(actions, row)) for row in solution.optimal.tolist()
         ],

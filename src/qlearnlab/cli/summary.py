@@ -15,7 +15,6 @@ from qlearnlab.analysis.diagnosis.findings import findings_in
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
-from qlearnlab.cli.output import finite
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
@@ -68,8 +67,8 @@ def evaluation_report(run: Run, result: Evaluation) -> Iterator[RenderableType]:
 def grade_json(solution: Solution, policy_value: float) -> dict[str, Any]:
     return {
         "start_value": solution.start_value,
-        "policy_value": finite(policy_value),
-        "gap": finite(solution.shortfall(policy_value)),
+        "policy_value": policy_value,
+        "gap": solution.shortfall(policy_value),
     }
 
 
