@@ -134,6 +134,11 @@ def test_an_infinite_part_of_a_state_is_null_in_json(cli):
     assert cli("table", "a.qrun", "--json").json()["states"] == [[3, None]]
 
 
+def test_a_state_gives_the_terminal_no_orders(cli):
+    save_a_run_that_met("\x1b[2J[bold]:smile:\x9b")
+    assert "\n[2J[bold]:smile: " in cli("table", "a.qrun").out
+
+
 def test_the_race_is_animated_on_a_terminal(monkeypatch):
     monkeypatch.setattr(race, "FRAMES_PER_SECOND", 1000)
     screen = Console(force_terminal=True, width=100, height=30, _environ={"TERM": "xterm"})

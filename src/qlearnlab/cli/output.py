@@ -2,19 +2,31 @@
 
 import contextlib
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
+from rich.segment import Segment
 
 from qlearnlab.base.files import check_writable
 from qlearnlab.base.strict_json import strict_json
 
+_NO_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")})
+
+
+class _Screen(Console):
+    """Rich lets escape codes through, and a run file from someone else may hold some."""
+
+    def render(self, *arguments: Any, **keywords: Any) -> Iterator[Segment]:
+        for each in super().render(*arguments, **keywords):
+            yield each if each.control else each._replace(text=each.text.translate(_NO_CONTROLS))
+
 
 def console() -> Console:
-    """Prints users' text as text: never as markup or emoji."""
+    """Prints users' text as text: never as markup, emoji or orders to the terminal."""
     width = None if sys.stdout.isatty() else 120
-    return Console(markup=False, emoji=False, highlight=False, width=width)
+    return _Screen(markup=False, emoji=False, highlight=False, width=width)
 
 
 def note(message: str) -> None:
