@@ -70,6 +70,9 @@ def test_flags_mean_what_the_python_names_mean(cli):
         ("train", "Name a world"),
         ("trian", "train"),
         ("evaluate missing.qrun", "Cannot read"),
+        ("evaluate ~missing.qrun", "Cannot read"),
+        ("train robot --option source=1", "Unknown option 'source'"),
+        ("train FrozenLake-v1 --option max_episode_steps=many", "max_episode_steps must be"),
         ("evaluate damaged.qrun", "damaged"),
     ],
 )

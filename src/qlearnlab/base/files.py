@@ -12,10 +12,15 @@ from qlearnlab.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+def typed_path(path: PathLike) -> Path:
+    """With ~ for the home folder. `Path.expanduser` would fail on a name such as ~old.qrun."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextlib.contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` once it is whole."""
-    target = Path(path).expanduser().resolve()
+    target = typed_path(path).resolve()
     with _draft_of(target) as draft:
         with draft.open("xb") as file:
             yield file
@@ -26,7 +31,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 
 def check_writable(path: PathLike, overwrite: bool = True) -> None:
     """Refuse now, before the work is done, a path that `atomic_write` would fail on."""
-    target = Path(path).expanduser().resolve()
+    target = typed_path(path).resolve()
     with _draft_of(target) as draft:
         if target.exists() and not overwrite:
             raise InputError(f"{path} already exists. Choose another name, or add --force.")

@@ -2,15 +2,14 @@
 
 import importlib.util
 import sys
-from pathlib import Path
 from types import ModuleType
 
-from qlearnlab.base.files import PathLike
+from qlearnlab.base.files import PathLike, typed_path
 from qlearnlab.errors import InputError
 
 
 def load_script(file: PathLike) -> ModuleType:
-    path = Path(file).expanduser().resolve()
+    path = typed_path(file).resolve()
     spec = importlib.util.spec_from_file_location(f"your_{path.stem}", path)
     if not path.is_file():
         raise InputError(f"There is no file {file}.")

@@ -6,10 +6,10 @@ part the sets: `--sensors danger+food,danger+food+heading`.
 """
 
 import re
-from pathlib import Path
 from typing import Any
 
 from qlearnlab.base.declared import Kind, Several, Text, declarations
+from qlearnlab.base.files import typed_path
 from qlearnlab.cli.flags import keywords
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.options import Rewards
@@ -52,7 +52,7 @@ def _is_one_value(kind: Kind, text: str) -> bool:
         return True
     if isinstance(kind, Several):
         return "+" not in text
-    return isinstance(kind, Text) and Path(text).expanduser().is_file()
+    return isinstance(kind, Text) and typed_path(text).is_file()
 
 
 def _rewards(kind: Rewards, text: str) -> list[Any]:

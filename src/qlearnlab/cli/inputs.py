@@ -1,9 +1,9 @@
 """From the words on a command line to worlds and runs."""
 
-from pathlib import Path
 from typing import Any
 
 import qlearnlab as ql
+from qlearnlab.base.files import typed_path
 from qlearnlab.base.scripts import load_script
 from qlearnlab.cli.flags import keywords, parsed
 from qlearnlab.errors import InputError, unknown
@@ -42,7 +42,7 @@ def open_run(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run":
 
 
 def open_results(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run | ql.Sweep":
-    if not Path(path).expanduser().is_dir():
+    if not typed_path(path).is_dir():
         return open_run(path, world, options)
     if world or options:
         raise InputError(f"{path} is a folder, and a sweep takes no world or options.")

@@ -3,13 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 from rich.segment import Segment
 
-from qlearnlab.base.files import check_writable
+from qlearnlab.base.files import check_writable, typed_path
 from qlearnlab.base.strict_json import strict_json
 
 _NO_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")})
@@ -46,7 +45,7 @@ def stdout_kept_clean(json: bool) -> contextlib.AbstractContextManager[object]:
 
 def destination(out: str | None, source: str, ending: str, force: bool) -> str:
     """Where to write: `out`, or else a file in this folder that is named after its source."""
-    path = Path(source).expanduser().resolve()
+    path = typed_path(source).resolve()
     out = out or (path.name if path.is_dir() else path.stem) + ending
     check_writable(out, overwrite=force)
     return out

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import qlearnlab as ql
-from qlearnlab.base.files import check_writable
+from qlearnlab.base.files import check_writable, typed_path
 from qlearnlab.cli import flags
 from qlearnlab.cli.inputs import open_run, options_of, source_of
 from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
@@ -39,7 +39,7 @@ def train(
     given, world_options = flags.parsed(ql.Settings, settings), options_of(options, option)
     imports = resume is not None and is_table(resume)
     if out:
-        in_place = resume is not None and Path(out).resolve() == Path(resume).resolve()
+        in_place = resume is not None and typed_path(out).resolve() == typed_path(resume).resolve()
         if in_place and imports:
             raise InputError(
                 f"{out} is the table to import. Give --out a new name, ending in .qrun."
@@ -77,12 +77,12 @@ def train_and_keep(run: "ql.Run", out: str | None) -> str | None:
     try:
         finish_budget(run, None, path, save_after=0 if out else WORTH_KEEPING_SECONDS)
     except (Exception, KeyboardInterrupt):
-        if run.steps and Path(path).exists():
+        if run.steps and typed_path(path).exists():
             own_world = "" if run.world.portable else " (name your world or plugin again)"
             note(f"Stopped after {run.episodes:,} episodes. To carry on{own_world}:")
             note(f"  qlearnlab train --resume {shlex.quote(path)}")
         raise
-    return path if Path(path).expanduser().exists() else None
+    return path if typed_path(path).exists() else None
 
 
 def _free_name(world_name: str) -> str:

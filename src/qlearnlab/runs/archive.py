@@ -10,7 +10,7 @@ import numpy as np
 
 from qlearnlab.base.arrays import Arrays, fill, require
 from qlearnlab.base.declared import Real, Whole, checked
-from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.base.scripts import load_script
 from qlearnlab.errors import InputError
 from qlearnlab.learning.engine import ENDLESS
@@ -55,7 +55,7 @@ def load(path: PathLike, world: Any = None, plugin: PathLike | None = None) -> R
     elif plugin:
         world = sources.world(world, plugin=plugin)
     try:
-        file = Path(path).expanduser().open("rb")
+        file = typed_path(path).open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     with file:

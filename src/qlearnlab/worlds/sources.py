@@ -18,7 +18,7 @@ from qlearnlab.worlds.world import World
 _BY_GYMNASIUM_ID = {entry.gymnasium_id: name for name, entry in WORLDS.items()}
 
 
-def world(source: Any, **options: Any) -> World:
+def world(source: Any, /, **options: Any) -> World:
     """Make a world from a built-in name, a Gymnasium id, a map's path, or an environment.
 
     An environment is an object with `reset()` and `step(action)`, or its class. Options that

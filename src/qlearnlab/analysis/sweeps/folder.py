@@ -28,7 +28,7 @@ from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
 from qlearnlab.base.declared import Real, Whole
-from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import SEED
 from qlearnlab.runs.evaluation import EPISODES
@@ -42,7 +42,7 @@ _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 def load_sweep(path: PathLike) -> Sweep:
     """Open the folder that a sweep was given as `out`. It may be unfinished, or still running."""
-    folder = Path(path).expanduser()
+    folder = typed_path(path)
     with _naming_failures(folder, "read"):
         if not (folder / HEADER).is_file():
             raise InputError(f"{path} is not a sweep's folder: it has no {HEADER}.")
@@ -61,7 +61,7 @@ def opened(
     if path is None:
         yield lambda outcomes: None
         return
-    folder = Path(path).expanduser()
+    folder = typed_path(path)
     with contextlib.ExitStack() as stack:
         with _naming_failures(folder, "write to"):
             _claim(folder, stack)

@@ -1,10 +1,10 @@
 """Making a run of a Q-table from elsewhere, to evaluate it, diagnose it or train it further."""
 
 import zipfile
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
-from qlearnlab.base.files import PathLike
+from qlearnlab.base.files import PathLike, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.importing.documents import read_json, read_npy
@@ -31,7 +31,7 @@ GENTLE_ALPHA = 0.1
 
 def is_table(path: PathLike) -> bool:
     """Whether the file is one to import. A run is a run under any name."""
-    file = Path(path).expanduser()
+    file = typed_path(path)
     if file.suffix.lower() not in (*SUFFIXES, *PICKLES):
         return False
     try:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from qlearnlab.base.files import typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.grids.formats import MOST_BYTES, read_map, read_rows, read_text
 
@@ -51,9 +52,9 @@ def _read(source: Any) -> Tiles:
 
 def _contents(path: Any) -> bytes:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with typed_path(path).open("rb") as file:
             return file.read(MOST_BYTES + 1)
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read the map {path}: {reason}.") from error
 

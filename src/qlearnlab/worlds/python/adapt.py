@@ -9,6 +9,7 @@ import gymnasium
 from gymnasium.envs.registration import parse_env_id
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
+from qlearnlab.base.declared import Whole
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.python.chance import OwnChance
 from qlearnlab.worlds.python.toy_text import as_table
@@ -17,6 +18,7 @@ from qlearnlab.worlds.world import World
 
 OWN_OPTIONS = ("actions", "bins", "bounds", "masks")
 USUAL_MAX_STEPS = 1000
+_LIMIT = Whole(-1, 2**32 - 1)  # To Gymnasium, -1 is no limit.
 _STANDARD = tuple(f"gymnasium.envs.{family}" for family in ("toy_text", "classic_control", "box2d"))
 
 
@@ -55,7 +57,8 @@ def from_id(env_id: str, options: dict[str, Any], arguments: dict[str, Any]) -> 
         arguments = arguments | {"desc": [b"".join(row).decode() for row in env.unwrapped.desc]}
 
     registered = gymnasium.spec(env_id.rpartition(":")[2]).max_episode_steps
-    limit = arguments.get("max_episode_steps") or registered
+    limit = arguments.get("max_episode_steps")
+    limit = registered if limit is None else _LIMIT.check("max_episode_steps", limit)
     fresh_env = functools.partial(make, **arguments) if standard else None
     world = _adapt(env_id, env, limit, options, fresh_env)
     world.options |= _as_json(arguments)
