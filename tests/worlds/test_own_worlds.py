@@ -127,6 +127,12 @@ def test_actions_reach_the_world_as_they_were_given():
         ql.world(env)
 
 
+def test_an_action_called_n_is_not_taken_for_their_number():
+    env = Corridor()
+    env.actions = enum.IntEnum("Compass", ["e", "s", "n", "w"])
+    assert ql.world(env).actions == tuple(env.actions)
+
+
 def test_masks_apply_to_choosing_and_to_the_target():
     taken = []
 

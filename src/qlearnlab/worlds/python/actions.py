@@ -42,12 +42,12 @@ def _own_actions(env: Any) -> list[Any]:
         found = getattr(env, name, None)
         if isinstance(found, spaces.Space):
             return _members(found)
-        if isinstance(count := getattr(found, "n", found), int | np.integer):
-            return list(range(_check_count(int(count))))
         if isinstance(found, set | frozenset):
             return sorted(found, key=repr)  # A set's order changes from one process to the next.
         if isinstance(found, Iterable):
             return list(found)
+        if isinstance(count := getattr(found, "n", found), int | np.integer):  # Or old Gym's space
+            return list(range(_check_count(int(count))))
     raise InputError(
         f"{type(env).__name__} does not say what its actions are. Give it an `actions` list, "
         "or pass them: ql.world(env, actions=['left', 'right']), or --actions left,right."
