@@ -26,6 +26,11 @@ def test_each_format_holds_the_table(robot):
     assert np.array_equal(np.load(io.BytesIO(export_bytes(robot.q, "npy"))), robot.q.array)
 
 
+def test_a_table_knows_the_gamma_that_its_run_changed_to():
+    run = ql.train("robot-lesson", episodes=1).resume(gamma=0.5, episodes=1)
+    assert json.loads(export_bytes(run.q, "json"))["gamma"] == 0.5
+
+
 def test_the_spreadsheet_is_coloured_by_value_and_bold_where_best():
     run = ql.Run("FrozenLake-v1", initial_q=0)
     run.q.array[0] = 4, -4, 0, 1

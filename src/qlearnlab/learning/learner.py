@@ -23,6 +23,7 @@ from qlearnlab.worlds.world import Simulation, World
 
 class Learner(ABC):
     world: World
+    settings: Settings
     states: States
     agent: Agent
 

@@ -158,7 +158,7 @@ class Run:
         changed = overlay(vars(self.settings), given)
         if given.keys() - {"episodes", "steps", "alpha", "gamma", "epsilon"}:
             self.learner.change(changed)
-        self.settings = changed
+        self.settings = self.learner.settings = changed
         self.changes.append(Change(self.episodes, self.steps, given, self.just_finished))
         self._apply(set(given))
 
