@@ -73,6 +73,12 @@ def test_the_top_findings_flags_mend_the_run(cli):
     assert mended["evaluation"]["endings"] == {"goal": 100}
 
 
+def test_a_suggestion_uses_the_options_own_flag(cli):
+    assert (
+        "As flags: --bins 64\n" in cli("train", "MountainCar-v0", "--bins", 1, "--episodes", 1).out
+    )
+
+
 def test_a_gap_that_is_infinite_or_has_no_meaning(cli):
     assert "infinite" in cli("train", "cliff", "--episodes", 0).out
     exact = cli("train", "cliff", "--episodes", 0, "--json").json()["exact"]

@@ -15,12 +15,14 @@ from qlearnlab.analysis.diagnosis.findings import findings_in
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
+from qlearnlab.base.declared import checked
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.views.recipe import flags
 from qlearnlab.views.terminal.curve import Curve
 from qlearnlab.views.terminal.tables import results_table
+from qlearnlab.worlds.options import Options
 from qlearnlab.worlds.snake.world import SnakeWorld
 
 DEATHS_SHOWN = 3
@@ -86,7 +88,8 @@ def grade_report(solution: Solution, policy_value: float) -> str:
 def finding_report(finding: Finding) -> Text:
     heading = (f"{finding.code}: ", "bold yellow")
     text = Text.assemble(heading, finding.message, ("\nTry this: ", "bold"), finding.suggestion)
-    if changes := " ".join(flags(finding.options | finding.settings)):
+    options = checked(Options, finding.options, "option")
+    if changes := " ".join(flags(options | finding.settings)):
         text.append("\nAs flags: ", "bold").append(changes)
     return text
 
