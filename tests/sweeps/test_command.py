@@ -1,5 +1,6 @@
 import shlex
 
+import gymnasium
 import pytest
 
 import qlearnlab as ql
@@ -90,6 +91,13 @@ def test_the_python_recipe_repeats_a_list_of_configurations():
     names = {}
     exec(sweep_recipe(sweep).python, names)
     assert names["sweep"].outcomes == sweep.outcomes
+
+
+def test_a_recipe_never_passes_a_wrapped_world_off_as_the_plain_one():
+    wrapped = gymnasium.wrappers.ClipReward(gymnasium.make("CliffWalking-v1"), -5, 0)
+    recipe = sweep_recipe(ql.sweep(wrapped, seeds=1, steps=5, max_steps=5, workers=1))
+    assert "sweep my_world.py:MyWorld" in recipe.shell
+    assert "your own world (CliffWalking-v1)" in recipe.caveat
 
 
 def test_pictures_show_the_sweeps_own_figures():

@@ -57,19 +57,24 @@ def recipe(run: Run) -> Recipe:
 
 
 def making(world: World) -> Making:
-    options, caveats = _unusual_options(world), []
-    source, word = repr(world.name), world.name
-    if not world.portable and world.name in WORLDS:
-        options["plugin"] = PLUGIN
-        caveats.append(f"Put the file with your own sensors or rewards in the place of {PLUGIN}.")
-    elif not world.portable:
-        source, word = "MyWorld", "my_world.py:MyWorld"
-        caveats.append(f"Put your own world ({world.name}) in the place of MyWorld.")
+    source, word, plugin, caveats = naming(world.name, needs_code=not world.portable)
+    options = _unusual_options(world) | plugin
     for name in MAPS:
         if len(str(options.get(name))) > LONGEST_MAP:
             options[name] = "my_map.txt"
             caveats.append("The map is too large to write here: put yours in place of my_map.txt.")
     return Making(call("ql.world", source, **options), [word, *flags(options)], caveats)
+
+
+def naming(name: str, needs_code: bool) -> tuple[str, str, dict[str, str], list[str]]:
+    """A world's source in Python and in a command, and the options and caveats that it needs."""
+    if not needs_code:
+        return repr(name), name, {}, []
+    if name in WORLDS:
+        caveat = f"Put the file with your own sensors or rewards in the place of {PLUGIN}."
+        return repr(name), name, {"plugin": PLUGIN}, [caveat]
+    caveat = f"Put your own world ({name}) in the place of MyWorld."
+    return "MyWorld", "my_world.py:MyWorld", {}, [caveat]
 
 
 def call(function: str, *arguments: str, **keywords: Any) -> str:

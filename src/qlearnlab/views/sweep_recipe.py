@@ -3,24 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-import gymnasium
-
 from qlearnlab.analysis.sweeps.plan import as_data, configurations_of
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.running import sweep as run_sweep
 from qlearnlab.base.declared import declarations
 from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import Settings
-from qlearnlab.views.recipe import Recipe, as_typed, call, command, flags
-from qlearnlab.worlds.catalog import WORLDS
+from qlearnlab.views.recipe import Recipe, as_typed, call, command, flags, naming
 
 
 def sweep_recipe(sweep: Sweep) -> Recipe:
-    design, grid, seeds, caveats = sweep.design, _as_grid(sweep), sweep.seeds, []
-    source, word = repr(sweep.world), sweep.world
-    if word.isidentifier() and word not in WORLDS and word not in gymnasium.registry:
-        source, word = word, f"my_world.py:{word}"
-        caveats.append(f"{source} is your own world: put its file in the place of my_world.py.")
+    design, grid, seeds = sweep.design, _as_grid(sweep), sweep.seeds
+    source, word, plugin, caveats = naming(sweep.world, design.needs_code)
+    fixed = design.fixed | plugin
 
     usual: Any = run_sweep.__kwdefaults__
     rules = {name: vars(design)[name] for name in ("measure", "evaluation_episodes")}
@@ -29,7 +24,7 @@ def sweep_recipe(sweep: Sweep) -> Recipe:
     in_a_row = seeds == list(range(seeds[0], seeds[0] + len(seeds)))
     if not in_a_row:
         caveats.append("Only the Python can name these very seeds.")
-    start = ["sweep", word, *flags(design.fixed)]
+    start = ["sweep", word, *flags(fixed)]
     for name, value in (counted | rules).items():
         start += [f"--{name.replace('_', '-')}", str(value)]
 
@@ -39,7 +34,7 @@ def sweep_recipe(sweep: Sweep) -> Recipe:
     else:
         shell = "\n".join(command(*start, *flags(each)) for each in given)
         caveats.append("Each command repeats one configuration; the Python compares them too.")
-    keywords = (counted if in_a_row else {"seeds": seeds}) | rules | design.fixed
+    keywords = (counted if in_a_row else {"seeds": seeds}) | rules | fixed
     python = call("sweep = ql.sweep", source, repr(given if grid is None else grid), **keywords)
     lines = ["import qlearnlab as ql", "", python, "print(sweep.verdict())"]
     return Recipe("\n".join(lines), shell, " ".join(caveats))

@@ -26,6 +26,7 @@ MEASURE, SEED_COUNT = Choice(MEASURES), Whole(1, MOST_SEEDS)
 @dataclass(frozen=True)
 class Design:
     world: str  # As a command names it
+    needs_code: bool  # Whether it was given the user's objects, which no name can bring back
     score_name: str
     fixed: dict[str, Any]  # The settings and options that were given for every run
     configurations: list[dict[str, Any]]  # Each has every axis, with None where it does not apply

@@ -128,6 +128,7 @@ def _design(header: dict[str, Any]) -> Design:
         raise ValueError("its configurations have different names")
     return Design(
         world=str(header["world"]),
+        needs_code=bool(header["needs_code"]),
         score_name=str(header["score_name"]),
         fixed=dict(header["fixed"]),
         configurations=configurations,

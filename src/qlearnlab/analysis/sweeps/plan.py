@@ -62,6 +62,7 @@ def plan(
     setups = [Setup(*_set_up(source, each, worlds), games) for each in configurations]
     design = Design(
         world=_name_of(source, setups[0].world),
+        needs_code=_needs_code(source, configurations[0], setups),
         score_name=setups[0].world.score_name,
         fixed=as_data(source.options | fixed if isinstance(source, World) else fixed),
         configurations=[{name: as_data(each[name]) for name in axes} for each in configurations],
@@ -183,6 +184,11 @@ def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], W
     if inspect.isclass(source) or inspect.isfunction(source):
         return functools.partial(sources.world, source, **options)
     return lambda: world
+
+
+def _needs_code(source: Any, given: dict[str, Any], setups: list[Setup]) -> bool:
+    is_named = "plugin" in given or (isinstance(source, str) and source not in WORLDS)
+    return not is_named and not all(each.world.portable for each in setups)
 
 
 def _name_of(source: Any, world: World) -> str:
