@@ -1,11 +1,7 @@
-import re
 import sys
-import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
-from rich import box
-from rich.table import Table
 from rich.text import Text
 
 import qlearnlab as ql
@@ -92,10 +88,11 @@ def sweep(
 
 def _show(result: "ql.Sweep") -> None:
     from qlearnlab.views.sweep_table import failure_lines, sweep_table
+    from qlearnlab.views.terminal.tables import fitted_table
 
     screen, (headings, rows) = console(), sweep_table(result)
     shown = rows if len(rows) <= MOST_ROWS else [rows[at] for at in result.ranking()[:MOST_ROWS]]
-    table = _table(headings, shown, screen.width)
+    table = fitted_table(headings, shown, screen.width)
     size = words.counted(len(rows), "configuration"), words.counted(len(result.seeds), "seed")
     screen.print(f"{result.world}: {' on '.join(size)}\n", table, "", sep="\n")
     if len(rows) > MOST_ROWS:
@@ -106,20 +103,3 @@ def _show(result: "ql.Sweep") -> None:
         style="dim",
     )
     screen.print(*failure_lines(result), Text(result.verdict(), "bold"), sep="\n")
-
-
-def _table(headings: list[str], rows: list[list[str]], width: int) -> Table:
-    """On a narrow screen, each interval goes under its mean."""
-    fits = sum(max(map(len, column)) + 3 for column in zip(headings, *rows)) - 3 <= width
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=not fits)
-    for heading in headings:
-        table.add_column(Text(heading if fits else _stacked(heading)), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(cell if fits else _stacked(cell)) for cell in row))
-    return table
-
-
-def _stacked(cell: str) -> str:
-    if figures := re.fullmatch(r"(\S+) \((.+ to .+)\)", cell):
-        return "\n".join(figures.groups())
-    return textwrap.fill(cell, 11, break_long_words=False, break_on_hyphens=False)

@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from rich import box
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.views import words
 from qlearnlab.views.terminal.board import TILES, window
+from qlearnlab.views.terminal.tables import plain_table
 from qlearnlab.worlds.table import HEADINGS, Grid
 
 ARROWS = "^>v<"  # In the order of HEADINGS
@@ -67,10 +66,8 @@ def _by_cell(solution: Solution, grid: Grid, rows: range, columns: range) -> tup
         else:
             moves = np.array(grid.moves)[solution.optimal[here[0]]]
             ways = {HEADINGS.index(move) for move in moves}
-        values[cell], arrows[cell] = (
-            words.number(best),
-            "".join(ARROWS[way] for way in sorted(ways)),
-        )
+        values[cell] = words.number(best)
+        arrows[cell] = "".join(ARROWS[way] for way in sorted(ways))
     return values, arrows
 
 
@@ -91,7 +88,7 @@ def _map(grid: Grid, cells: Cells, rows: range, columns: range) -> Text:
 
 def _listing(solution: Solution, most_rows: int) -> Iterator[RenderableType]:
     world = solution.world
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = plain_table()
     table.add_column("state", overflow="fold")
     table.add_column("V*", justify="right")
     table.add_column("best actions")
