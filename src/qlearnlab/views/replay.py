@@ -100,10 +100,8 @@ class Panel:
             lines = "\n".join(textwrap.wrap(scene.text, 36, max_lines=6))
             pen.text((MARGIN + 14, ABOVE + 14), lines, INDEX["agent"], self.font)
         score = f"{self.score_name} {words.number(frame.score)}"
-        below, caption = (
-            ABOVE + self.height + 10,
-            f"{score},  {words.counted(frame.length, 'step')}",
-        )
+        caption = f"{score},  {words.counted(frame.length, 'step')}"
+        below = ABOVE + self.height + 10
         pen.text((MARGIN, below), caption, INDEX["text"], self.font)
         if frame.ending:
             pen.text((MARGIN, below + 28), f"ended: {frame.ending}", INDEX["faint"], self.font)
@@ -139,14 +137,10 @@ class Panel:
             _pen(self.ground).ellipse(self._box(agent, 0.08, least=1), INDEX["trail"])
         pen.ellipse(self._box(agent, 0.46 if scene.body else 0.38, least=4), INDEX["agent"])
         if scene.heading:
-            (x, y), (dx, dy) = (
-                self._centre(agent),
-                np.array(POINTING[scene.heading]) * self.cell / 7,
-            )
-            tip, corners = (
-                (x + 2 * dx, y + 2 * dy),
-                [(x - dx + s * dy, y - dy + s * dx) for s in (-1.4, 1.4)],
-            )
+            x, y = self._centre(agent)
+            dx, dy = np.array(POINTING[scene.heading]) * self.cell / 7
+            tip = (x + 2 * dx, y + 2 * dy)
+            corners = [(x - dx + side * dy, y - dy + side * dx) for side in (-1.4, 1.4)]
             pen.polygon([tip, *corners], INDEX["back"])
 
     def _centre(self, place: Any) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
 from openpyxl.utils import get_column_letter
 
 from qlearnlab.errors import InputError
+from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.run import Run
 from qlearnlab.views.exports.records import as_text
 from qlearnlab.views.exports.tables import columns_of
@@ -30,6 +31,15 @@ def write_xlsx(subject: Any, file: BinaryIO) -> None:
             f"{MOST_VALUES:,}. Export it as .csv or .npy."
         )
     book = Workbook(write_only=True)
+    _add_table(book, q)
+    about = book.create_sheet("About")
+    about.column_dimensions["A"].width = 20
+    for name, fact in _facts(subject).items():
+        about.append([_cell(about, name, HEADING), as_text(str(fact))])
+    book.save(file)
+
+
+def _add_table(book: Workbook, q: QTable) -> None:
     names = np.array(_add_styles(book))
     shades = 2 * shades_of(q.array) + best_actions(q.array, q.allowed)
     styles = np.where(q.allowed, names[shades], FORBIDDEN).tolist()
@@ -40,9 +50,8 @@ def write_xlsx(subject: Any, file: BinaryIO) -> None:
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(q) + 1}"
     for place, (name, cells) in enumerate(columns.items(), 1):
         texts = [name, *(cell for cell in cells if isinstance(cell, str))]
-        sheet.column_dimensions[get_column_letter(place)].width = min(
-            80, max(10, *map(len, texts)) + 4
-        )
+        width = max(10, *map(len, texts)) + 4
+        sheet.column_dimensions[get_column_letter(place)].width = min(80, width)
     sheet.append([_cell(sheet, name, HEADING) for name in columns])
     # Styling a cell is slow, and a row is written out at once, so each column reuses its cells.
     cell_for = functools.cache(lambda column, style: _cell(sheet, None, style))
@@ -51,12 +60,6 @@ def write_xlsx(subject: Any, file: BinaryIO) -> None:
         for cell, value in zip(values, cells):
             cell.value = value
         sheet.append([state, *values, *cells[len(values) :]])
-
-    about = book.create_sheet("About")
-    about.column_dimensions["A"].width = 20
-    for name, fact in _facts(subject).items():
-        about.append([_cell(about, name, HEADING), as_text(str(fact))])
-    book.save(file)
 
 
 def _add_styles(book: Workbook) -> list[str]:
@@ -73,10 +76,8 @@ def _add_styles(book: Workbook) -> list[str]:
         for place, shade in enumerate(SHADES)
         for bold in (False, True)
     ]
-    white, grey = (
-        Font("Calibri", 11, bold=True, color="FFFFFF"),
-        Font("Calibri", 11, color="999999"),
-    )
+    white = Font("Calibri", 11, bold=True, color="FFFFFF")
+    grey = Font("Calibri", 11, color="999999")
     heading = NamedStyle(
         HEADING, white, PatternFill("solid", "1C2530"), alignment=Alignment("left")
     )

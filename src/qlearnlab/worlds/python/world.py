@@ -2,7 +2,7 @@
 
 import copy
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -126,25 +126,22 @@ class PythonWorld(World):
             return sensing(space, None)
         if numbers == 0:
             raise InputError(f"bins and bounds are for continuous observations, not {space}.")
-
-        def flat(parts: Any) -> np.ndarray:
-            return np.concatenate([np.ravel(part) for part in parts], dtype=float)
-
-        if bounds is None:
-            limits = [
-                flat(getattr(box, end) for box, _ in boxes_in(space)) for end in ("low", "high")
-            ]
-            unchanged = space is getattr(
-                getattr(self.env, "unwrapped", None), "observation_space", None
-            )
-            bounds = binning.KNOWN_BOUNDS.get(self.name) if unchanged else None
-            bounds = bounds or binning.choose_bounds(
-                np.stack(limits, axis=1),
-                lambda: np.array(
-                    [flat(p for _, p in boxes_in(space, seen)) for seen in self.sample()]
-                ),
-            )
-        else:
-            bounds = binning.check_bounds(bounds, numbers)
+        bounds = self._bounds(space) if bounds is None else binning.check_bounds(bounds, numbers)
         self.options |= {"bins": binning.choose_bins(bins, numbers), "bounds": bounds}
         return sensing(space, iter(binning.inner_edges(self.options["bins"], bounds)))
+
+    def _bounds(self, space: spaces.Space[Any]) -> list[list[float]]:
+        inner = getattr(self.env, "unwrapped", None)
+        if self.name in binning.KNOWN_BOUNDS and space is getattr(inner, "observation_space", None):
+            return binning.KNOWN_BOUNDS[self.name]
+
+        def sample() -> np.ndarray:
+            return np.array([_flat(p for _, p in boxes_in(space, seen)) for seen in self.sample()])
+
+        boxes = [box for box, _ in boxes_in(space)]
+        low, high = _flat(box.low for box in boxes), _flat(box.high for box in boxes)
+        return binning.choose_bounds(np.stack([low, high], axis=1), sample)
+
+
+def _flat(parts: Iterable[Any]) -> np.ndarray:
+    return np.concatenate([np.ravel(part) for part in parts], dtype=float)
