@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import qlearnlab as ql
+from qlearnlab.lab.curriculum import LESSONS
 
 CHROMIUM = os.environ.get("QLEARNLAB_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -213,6 +214,18 @@ def test_lessons(visit):
     enter(page, "Your answer", str(ql.train("robot-lesson").evaluate().mean_length))
     press(page, "Finish")
     expect(page.get_by_role("button", name="Trial and error")).to_contain_text("Done")
+
+
+def test_every_task_of_every_lesson_draws_its_panels(visit):
+    page = visit("#lessons")
+    for lesson in LESSONS.values():
+        page.get_by_role("button", name=lesson.title).click()
+        for task in lesson.tasks:
+            expect(page.locator(".guide h2")).to_have_text(task.heading)
+            expect(page.locator(".shelf > *")).to_have_count(
+                len(task.panels.replace("/", "").split())
+            )
+            press(page, "Skip")
 
 
 def test_keep_it(visit, tmp_path):
