@@ -9,6 +9,7 @@ from qlearnlab.base.declared import Choice
 from qlearnlab.lab.desk import Desk
 from qlearnlab.lab.limits import Limits, at_most
 from qlearnlab.lab.setups import setup_of
+from qlearnlab.lab.trace import begin_episode
 from qlearnlab.lab.trial import MOST_CHANGES
 from qlearnlab.learning.settings import Settings
 from qlearnlab.runs import archive
@@ -73,5 +74,6 @@ def take(desk: Desk, kind: str, name: str, content: bytes) -> dict[str, Any]:
     run = archive.read(io.BytesIO(content), name, admit=admit)
     at_most(MOST_CHANGES, "the number of changes to one run", len(run.changes))
     run.learner.refresh()
+    begin_episode(run)  # A file need not hold the board on which its last game ended.
     desk.start(setup_of(run), run)
     return {}

@@ -10,6 +10,7 @@ import json
 import time
 from typing import Any
 
+from qlearnlab.base.strict_json import strict_json
 from qlearnlab.errors import InputError
 from qlearnlab.lab.commands import COMMANDS
 from qlearnlab.lab.desk import Desk, explain
@@ -38,7 +39,7 @@ def answer(desk: Desk, text: str, visitors: int) -> str:
         frame = max(FRAME_SECONDS, visitors / FRAMES_A_SECOND_IN_ALL)
         reply |= {"run": brief(desk), "look_again": frame if moving else IDLE_SECONDS}
         reply["notice"], desk.notice = desk.notice, None
-        return _as_json(reply)
+        return strict_json(reply, default=_plain, separators=(",", ":"))
     except Exception as error:
         return json.dumps({"error": explain(error)})
 
@@ -50,12 +51,6 @@ def _parsed(text: str) -> dict[str, Any]:
         raise InputError("A message must be one JSON object.") from error
 
 
-def _as_json(reply: dict[str, Any]) -> str:
-    def plain(value: Any) -> Any:
-        return value.round(4).tolist() if value.dtype.kind == "f" else value.tolist()
-
-    try:
-        return json.dumps(reply, default=plain, separators=(",", ":"), allow_nan=False)
-    except ValueError:  # JSON has no NaN or infinity: send null for them.
-        lenient = json.dumps(reply, default=plain)
-        return json.dumps(json.loads(lenient, parse_constant=lambda _: None))
+def _plain(value: Any) -> Any:
+    """NumPy's numbers, to as many decimals as a picture needs."""
+    return value.round(4).tolist() if value.dtype.kind == "f" else value.tolist()

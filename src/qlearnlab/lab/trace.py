@@ -31,7 +31,7 @@ class Trace:
 
     @classmethod
     def of_next_step(cls, run: Run, action: Any = None) -> "Trace":
-        _begin_episode(run)
+        begin_episode(run)
         before = moment(run)
         step = run.step(action)
         after = moment(run)
@@ -83,7 +83,7 @@ def moment(run: Run) -> dict[str, Any]:
 
 def action_towards(run: Run, direction: str) -> Any:
     """The action that an arrow key asks for."""
-    _begin_episode(run)
+    begin_episode(run)
     world, wanted, heading = run.world, HEADINGS.index(direction), run.scene().heading
     if isinstance(world, SnakeWorld) and heading:
         asked = world.steering[HEADINGS.index(heading)].tolist()
@@ -103,6 +103,6 @@ def _allowed(run: Run) -> Any:
     return [True] * len(run.world.actions) if masks is None else masks[run.engine.state]
 
 
-def _begin_episode(run: Run) -> None:
+def begin_episode(run: Run) -> None:
     run.learner.prepare(1)
     run.engine.begin(run.learner.agent)

@@ -17,7 +17,7 @@ const SOURCES = [
 export function PlainBoard() {
   const board = usePanel("values")?.board;
   return html`<${Card} kind="values" title="The robot's world"
-    aside=${board && html`<span class="score"><b>${number(board.reward)}</b> points</span>`}>
+    aside=${board && html`<span class="score"><b>${number(board.reward)}</b> reward so far</span>`}>
     <div class="stage">
       ${board && html`<${Board} scene=${board} kind="learner" label="The board" marks=${lab.run.world.landmarks} />`}
       ${board?.ending && html`<span class="ending">${ended(board.ending)}</span>`}

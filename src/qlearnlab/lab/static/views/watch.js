@@ -21,6 +21,6 @@ function Champion() {
   const { champion } = lab.forms;
   if (JSON.stringify(lab.run.setup) === JSON.stringify(champion)) return null;
   return html`<button class="champion" onClick=${() => send("start", { setup: champion, train: true })}>
-    <${Icon} name="trophy" /><b>Train the champion</b><span>The same rule, with better senses.</span>
+    <${Icon} name="trophy" /><b>Train the champion</b><span>The same rule, with better senses and rewards.</span>
   </button>`;
 }
