@@ -1,4 +1,4 @@
-from qlearnlab.cli import main
+from qlearnlab.cli import program
 
 if __name__ == "__main__":
-    main()
+    program()

@@ -43,6 +43,13 @@ def test_a_hundred_and_a_hundred_more_is_two_hundred(world, tmp_path):
     assert_same(halves, ql.train(world, episodes=200, **DECAYING))
 
 
+@pytest.mark.parametrize("world", ["robot", "Taxi-v4", "CliffWalking-v1"])
+@pytest.mark.parametrize("half", [10, 100, 1000])
+def test_with_an_explicit_epsilon_no_default_depends_on_the_budget(world, half):
+    halves = ql.train(world, episodes=half, epsilon=0.1).resume(episodes=half)
+    assert_same(halves, ql.train(world, episodes=2 * half, epsilon=0.1))
+
+
 @pytest.mark.parametrize("world", ["robot", "snake", "Taxi-v4"])
 def test_chunks_steps_saving_and_evaluation_change_nothing(world, tmp_path):
     run = ql.Run(world, steps=5000)

@@ -1,6 +1,8 @@
 """The command line: a thin front end over the public interface."""
 
+import atexit
 import contextlib
+import gc
 import io
 import logging
 import sys
@@ -39,6 +41,15 @@ app = App(
 )
 for place, (name, summary) in enumerate(COMMANDS.items()):
     app.command(f"qlearnlab.cli.{name}:{name}", name=name, help=summary, sort_key=place)
+
+
+def program() -> None:
+    """The `qlearnlab` command, as a process of its own."""
+    # Importing Numba makes a million objects that all stay. Looking for garbage among them, as
+    # they come and again at exit, would take a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

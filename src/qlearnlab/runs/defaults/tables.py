@@ -136,9 +136,11 @@ def _ceiling(survey: Survey, gamma: float, max_steps: int) -> tuple[float, float
 
 
 def _budget_is_short(survey: Survey, given: Mapping[str, Any]) -> bool:
-    """Whether the budget that was given would end before optimism has worn off."""
-    epsilon = given.get("epsilon", 0.5 if given.keys() & set(EPSILON_DECAY) else 0)
-    pace = _alpha(given) * (1 - epsilon)
+    """Whether the budget that was given may end before optimism has worn off."""
+    if given.keys() & {"epsilon", *EPSILON_DECAY}:
+        # Its size must not matter here, or 100 episodes and 100 more would differ from 200.
+        return bool(given.keys() & {"episodes", "steps"})
+    pace = _alpha(given)
     episodes = survey.last_moves + survey.depth + 4 * survey.starts
     return (
         pace * given.get("episodes", 10**18) < episodes
