@@ -1,13 +1,12 @@
 """Spending a run's budget: in chunks, with a progress bar, checkpoints and a clean stop."""
 
-import contextlib
-import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from qlearnlab.base.files import PathLike, check_writable
 from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
+from qlearnlab.runs.progress import reporter
 
 if TYPE_CHECKING:
     from qlearnlab.runs.run import Run
@@ -25,7 +24,8 @@ def finish_budget(
     worth_saving = time.monotonic() + save_after
     try:
         try:
-            with _reporter(run, progress) as report:
+            title = f"Training {run.world.name}"
+            with reporter(progress, title, lambda run: run.share_done, _status) as report:
                 _train(run, report, checkpoint, worth_saving)
         finally:
             cut_short = run.steps and not run.finished
@@ -59,19 +59,6 @@ def _train(
             last_episode = run.episodes + 1 if due or interrupted.is_set() else run.last_episode
             run.advance(min(steps, run.last_step - run.steps), last_episode)
             report(run)
-
-
-@contextlib.contextmanager
-def _reporter(run: "Run", progress: Progress) -> Iterator[Callable[["Run"], Any]]:
-    if callable(progress):
-        yield progress
-    elif progress or (progress is None and sys.stderr and sys.stderr.isatty()):
-        from qlearnlab.runs.progress_bar import progress_bar
-
-        with progress_bar(f"Training {run.world.name}") as show:
-            yield lambda run: show(run.share_done, lambda: _status(run))
-    else:
-        yield lambda run: None
 
 
 def _status(run: "Run") -> str:

@@ -69,10 +69,10 @@ class States(Sequence[Any]):
 
 
 class NumberedStates(States):
-    """States that are consecutive numbers."""
+    """States that are the numbers of their rows."""
 
-    def __init__(self, count: int, first: int = 0) -> None:
-        self.numbers = range(first, first + count)
+    def __init__(self, count: int) -> None:
+        self.numbers = range(count)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -84,7 +84,7 @@ class NumberedStates(States):
         number = plain(state)
         if not isinstance(number, int) or number not in self.numbers:
             raise KeyError(state)
-        return number - self.numbers.start
+        return int(number)
 
 
 class SeenStates(States):

@@ -1,9 +1,8 @@
 """Running a sweep: finding what is left to do, and keeping what comes back."""
 
 import contextlib
-import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from qlearnlab.analysis.sweeps import folder
@@ -14,6 +13,7 @@ from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.files import PathLike
 from qlearnlab.errors import InputError
+from qlearnlab.runs.progress import reporter
 
 Progress = bool | Callable[[Sweep], Any] | None
 
@@ -86,16 +86,10 @@ def _worker_count(workers: int | None, scheduler: str | None) -> int:
     return Whole(1, 1024).check("workers", workers)
 
 
-@contextlib.contextmanager
-def _reporter(sweep: Sweep, progress: Progress) -> Iterator[Callable[[Sweep], Any]]:
-    if callable(progress):
-        yield progress
-    elif progress or (progress is None and sys.stderr and sys.stderr.isatty()):
-        from qlearnlab.runs.progress_bar import progress_bar
-
-        with progress_bar(f"Sweeping {sweep.world}") as show:
-            yield lambda _: show(
-                sweep.done / sweep.total, lambda: f"{sweep.done:,} of {sweep.total:,} runs"
-            )
-    else:
-        yield lambda _: None
+def _reporter(sweep: Sweep, progress: Progress) -> Any:
+    return reporter(
+        progress,
+        f"Sweeping {sweep.world}",
+        lambda sweep: sweep.done / sweep.total,
+        lambda sweep: f"{sweep.done:,} of {sweep.total:,} runs",
+    )

@@ -92,8 +92,10 @@ def _searching(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
 def _wandering(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
     """Without noise, but with no optimism to rely on."""
     steps = min(max(5000 * min(survey.moves, 500), 50 * survey.sweep), 2 * 10**8)
-    alpha = 0.3 if given.get("algorithm") in UNDERESTIMATING else 1.0
-    return {"alpha": alpha, "epsilon_start": 1.0, "epsilon_min": 0.03, "steps": _rounded(steps)}
+    recipe = {"alpha": 1.0, "epsilon_start": 1.0, "epsilon_min": 0.03, "steps": _rounded(steps)}
+    if given.get("algorithm") == "sarsa":  # Its own exploring is noise in its targets.
+        return recipe | ON_POLICY | {"epsilon_start": 1.0}
+    return recipe | {"alpha": 0.3} if given.get("algorithm") in UNDERESTIMATING else recipe
 
 
 def _averaging(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -130,7 +132,7 @@ def _ceiling(survey: Survey, gamma: float, max_steps: int) -> tuple[float, float
     Starting that much higher, a stale value never ties with a true one and misleads greedy play.
     """
     horizon = 1 / (1 - gamma) if gamma < 1 else max_steps
-    ceiling = survey.best_end + max(survey.best_step, 0) * horizon
+    ceiling = float(f"{survey.best_end + max(survey.best_step, 0) * horizon:.12g}")
     one_step = (1 - gamma) * survey.best_end - min(survey.best_step, 0)
     return ceiling, float(f"{one_step / 2:.1g}")
 
