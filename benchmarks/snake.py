@@ -1,6 +1,6 @@
 """Snake's tables: the champion, the climb to it, two controls, and a student's own functions.
 
-`python benchmarks/snake.py` prints everything, in about ten minutes. Name parts to run only those.
+`python benchmarks/snake.py` prints everything, in about six minutes. Name parts to run only those.
 """
 
 import itertools
@@ -80,17 +80,25 @@ def fixed_rule(state):
     return [4 * safety[side] + 2 * nears[side] + (side == 1) for side in range(3)]
 
 
+def control(liking, games, **board):
+    run = ql.Run("snake", alpha=0, epsilon=0, episodes=games, **board)  # It learns nothing.
+    for state in itertools.product(*run.world.parts):
+        row = run.q.add_row(state)
+        run.q.array[row] = liking(state)
+    history = run.resume(progress=False).history
+    return f"{history.scores.mean():.1f}", 100 * history.count_endings().get("starved", 0) / games
+
+
 def controls():
-    rows = []
-    for liking in (random_safe_move, fixed_rule):
-        run = ql.Run("snake", alpha=0, epsilon=0, episodes=3 * GAMES)  # It learns nothing.
-        for state in itertools.product(*run.world.parts):
-            row = run.q.add_row(state)
-            run.q.array[row] = liking(state)
-        games = run.resume(progress=False).history
-        starved = 100 * games.count_endings().get("starved", 0) / len(games)
-        rows.append((liking.__name__.replace("_", " "), f"{games.scores.mean():.1f}", starved))
-    show([f"control, {3 * GAMES} games", "food", "starved %"], rows)
+    rows = [
+        (
+            liking.__name__,
+            *control(liking, 3 * GAMES),
+            control(liking, GAMES, width=40, height=30)[0],
+        )
+        for liking in (random_safe_move, fixed_rule)
+    ]
+    show(["control", "food", "starved %", "food on 40x30"], rows)
 
 
 def demo():

@@ -5,7 +5,7 @@ from typing import Any
 
 from qlearnlab.worlds.snake.world import SnakeWorld
 
-STEPS_PER_STATE = 50_000
+STEPS_PER_STATE = 150_000
 FEWEST_STEPS, MOST_STEPS = 1_000_000, 30_000_000
 HUGE = 10**7  # With more states than this, most are met once, and the table grows at every step.
 SLOW_STEPS = 2_000_000  # For such a table, and for the user's own functions

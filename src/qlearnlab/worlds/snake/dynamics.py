@@ -91,18 +91,17 @@ class SnakeDynamics(NamedTuple):
 
     def step(self, state: int, action: int) -> tuple[int, float, int]:
         board, pay = self.board, self.pay
-        was_starving, shaped = board.is_starving(), (pay.closer != 0) | (pay.closeness != 0)
-        before = board.distance_to_food() if shaped else 0
+        was_starving, before = board.is_starving(), board.distance_to_food()
         ate, ending = board.move(self.steering[board.now.heading, action])
         if rarely((ending == WALL) | (ending == BODY)):
             reward = pay.death
         elif rarely(ate):
             reward = pay.food + pay.rescue * was_starving
-        elif shaped:
-            distance = board.distance_to_food()
-            reward = pay.step + pay.closer * (before - distance) + pay.closeness / (distance + 1)
         else:
-            reward = pay.step
+            distance = board.distance_to_food()
+            reward = pay.step + pay.closer * (before - distance)
+            if rarely(pay.closeness != 0):
+                reward += pay.closeness / (distance + 1)
         return self.sense(), reward, ending
 
     def sense(self) -> int:

@@ -39,8 +39,12 @@ class Sensor(NamedTuple):
 
 @jitable
 def danger(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
-    for side in range(3):
-        reading[side] = board.deadly(board.after(side - 1))
+    left, ahead, right = board.after(-1), board.after(0), board.after(1)
+    reading[0], reading[1], reading[2] = (
+        board.deadly(left),
+        board.deadly(ahead),
+        board.deadly(right),
+    )
 
 
 @jitable
@@ -101,11 +105,14 @@ def room(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
         most = max(most, rooms.sizes[rooms.of[board.after(side - 1)]])
     for side in range(3):
         cell = board.after(side - 1)
-        size = rooms.sizes[rooms.of[cell]]
+        entered = rooms.of[cell]
+        size = rooms.sizes[entered]
         if board.deadly(cell):
             reading[side] = NONE
-        elif size >= board.now.length or cell == board.tail():  # The tail keeps making way.
+        elif size >= board.now.length:
             reading[side] = ENOUGH
+        elif cell == board.tail() or borders(board, rooms, entered, board.tail()):
+            reading[side] = ENOUGH  # The tail keeps making more.
         else:
             reading[side] = MOST if size == most else LESS
 

@@ -79,7 +79,7 @@ class Reference:
         def room(place, found):
             if self.deadly(place):
                 return "none"
-            if place == tail or len(found) >= len(self.body):
+            if place == tail or found & set(self.around(tail)) or len(found) >= len(self.body):
                 return "enough"
             return "most" if len(found) == max(map(len, rooms)) else "less"
 
@@ -267,3 +267,10 @@ def test_a_postmortem_owns_up_to_states_that_training_never_met(cli):
     assert [death["state"] for death in found["deaths"]] in ([None], [])
     assert (found["visited"], found["possible"]) == (0, 3**81)
     assert "of 8 (" in cli("train", "snake", "--sensors", "danger", "--steps", 500).out
+
+
+@pytest.mark.parametrize(
+    ("given", "least"), [({"sensors": "danger,food"}, 25), ({"steps": 5_000_000}, 100)]
+)
+def test_the_defaults_learn_to_play(given, least):
+    assert ql.train("snake", **given).evaluate(50).mean_score >= least
