@@ -5,7 +5,7 @@ import numpy as np
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.optimum import optimum
 from qlearnlab.analysis.exact.solution import Solution
-from qlearnlab.worlds.reach import UNREACHED, fewest_steps
+from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.table import TableWorld
 
 PATIENCE = 1 - 1e-9  # As a gamma: what takes a billion steps does not count as happening.
@@ -19,9 +19,7 @@ def goal_chances(world: TableWorld) -> np.ndarray:
     or is the cheapest way out of a world where every step costs.
     """
     table = world.transitions
-    possible = (table.probability > 0) & (fewest_steps(table) != UNREACHED)[:, None, None]
-    if table.allowed is not None:
-        possible &= table.allowed[..., None]
+    possible = outcomes_in_play(table)
     ends = possible & (table.ending > 0)
     if world.goal:
         is_goal = ends & (table.ending == world.goal)

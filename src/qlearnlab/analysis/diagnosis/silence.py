@@ -4,7 +4,7 @@ from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.base.numerals import counted
-from qlearnlab.worlds.reach import UNREACHED, fewest_steps
+from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.table import Transitions
 
 
@@ -31,8 +31,7 @@ def no_reward(case: Evidence) -> Finding | None:
 
 
 def _has_rewards(table: Transitions) -> bool:
-    reached = fewest_steps(table) != UNREACHED
-    return bool((table.probability[reached] * table.reward[reached]).any())
+    return bool(table.reward[outcomes_in_play(table)].any())
 
 
 def always_truncated(case: Evidence) -> Finding | None:
