@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from qlearnlab.analysis.exact.graph import Graph, forward_graph, reversed_graph
 from qlearnlab.base.compiler import kernel
+from qlearnlab.worlds.graph import Graph, forward_graph, reversed_graph
 from qlearnlab.worlds.table import Transitions
 from qlearnlab.worlds.world import GOES_ON
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from qlearnlab.analysis.exact.bellman import Ascent
 from qlearnlab.analysis.exact.chains import TooSlowError, chain_values
-from qlearnlab.analysis.exact.graph import reversed_graph
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.undiscounted import stopping_policy, with_way_out
+from qlearnlab.worlds.graph import reversed_graph
 
 MOST_STALLS = 3
 

@@ -31,7 +31,7 @@ def forward_graph(chance: np.ndarray, next_state: np.ndarray) -> Graph:
     possible = chance > 0
     count = possible.sum(axis=(1, 2))
     last = count.cumsum()
-    return Graph(last - count, last, next_state[possible])
+    return Graph(last - count, last, next_state[possible].astype(np.uint32, copy=False))
 
 
 def reversed_graph(chance: np.ndarray, next_state: np.ndarray) -> Graph:
