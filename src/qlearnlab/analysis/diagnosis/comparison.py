@@ -82,10 +82,8 @@ class Comparison:
         if self.solution is None or self.gap == 0:
             return 0.0
         # V* alone is no yardstick: prizes and costs may cancel, and noise may dwarf both.
-        best, noise = (
-            self.model.following(self.solution.policy),
-            self.world.transitions.reward_noise,
-        )
+        best = self.model.following(self.solution.policy)
+        noise = self.world.transitions.reward_noise
         stake = self.solution.start_value_of(replace(best, reward=np.abs(best.reward)))
         stake += 0 if noise is None else noise.max()
         lost = self.gap / max(stake, self.gap)

@@ -28,7 +28,7 @@ def next_moment(game: Playback, column: int = AGENT_CHOOSES) -> Moment:
 
 
 def watch_ending(run: Run, evaluation: Evaluation, number: int) -> list[Moment]:
-    """The last steps of one of an evaluation's games. None, if this time it is not cut short."""
+    """The last steps of one of an evaluation's games; empty, if this time it is not cut short."""
     game = run.playback(evaluation.seed)
     game.play(number)
     game.advance(max(0, int(evaluation.lengths[number]) - WATCHED_STEPS))
