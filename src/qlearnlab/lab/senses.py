@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.runs.run import Run
+from qlearnlab.worlds.coded import spell
 from qlearnlab.worlds.grids.cells import STEPS
 from qlearnlab.worlds.grids.robot import RobotStates
 from qlearnlab.worlds.snake.sensors import SIDES
@@ -40,7 +41,7 @@ def _snake_marks(simulation: SnakeSimulation, scene: Scene) -> Iterator[Mark]:
     facing = HEADINGS.index(scene.heading)
     sides = [STEPS[(facing + turn) % 4] for turn in (-1, 0, 1)]
     readings = {
-        name: [values[digit] for values, digit in zip(each.parts.values(), digits)]
+        name: spell(each.parts.values(), digits)
         for name, each in world.sensors.items()
         if len(digits := simulation.reading[world.spans[name]])
     }

@@ -5,7 +5,7 @@ they are met, through a hash table, so memory follows what was seen and not what
 """
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,10 +93,7 @@ class CodedStates(States):
             yield from zip(*columns)
 
     def state(self, row: int) -> tuple[Hashable, ...]:
-        return self.spell(self.readings(row))
-
-    def spell(self, reading: np.ndarray) -> tuple[Hashable, ...]:
-        return tuple(values[digit] for values, digit in zip(self.parts, reading.tolist()))
+        return spell(self.parts, self.readings(row))
 
     def readings(self, rows: int | slice) -> np.ndarray:
         return self.lookup.keys[rows][..., self.lookup.words] // self.lookup.weights % self.sizes
@@ -136,14 +133,23 @@ class CodedStates(States):
         self.lookup = lookup
 
     def _find(self, state: Any, add: bool) -> int:
-        try:
-            pairs = zip(self.parts, plain(state), strict=True)
-            reading = np.array([values.index(value) for values, value in pairs], np.uint8)
-        except (TypeError, ValueError):
-            raise KeyError(state) from None
+        reading = encode(self.parts, state)
         if not self.grows:
             return int(reading @ self.lookup.weights)
         return int(_row(self.lookup, reading, self.new_key(), add))
+
+
+def spell(parts: Iterable[Sequence[Hashable]], reading: Iterable[int]) -> tuple[Hashable, ...]:
+    return tuple(values[digit] for values, digit in zip(parts, reading))
+
+
+def encode(parts: Sequence[Sequence[Hashable]], state: Any) -> np.ndarray:
+    """The reading that spells a state; `KeyError` if none does."""
+    try:
+        pairs = zip(parts, plain(state), strict=True)
+        return np.array([values.index(value) for values, value in pairs], np.uint8)
+    except (TypeError, ValueError):
+        raise KeyError(state) from None
 
 
 def _packing(sizes: list[int]) -> tuple[np.ndarray, np.ndarray]:

@@ -6,10 +6,10 @@ import numpy as np
 
 from qlearnlab.base.rng import Rng
 from qlearnlab.worlds.absent import AbsentWorld
+from qlearnlab.worlds.coded import encode
 from qlearnlab.worlds.features.observed import Observed, RowDynamics
 from qlearnlab.worlds.features.reading import QUANTITY, Features, inputs_for
 from qlearnlab.worlds.snake.world import SnakeSimulation, SnakeWorld
-from qlearnlab.worlds.states import plain
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import Simulation
 
@@ -49,11 +49,7 @@ class SnakeFeatures(Features):
         return self.world.simulation(rng, self.states, learning=False)  # It needs no rows.
 
     def reading_of(self, observation: Any) -> np.ndarray:
-        try:
-            pairs = zip(self.world.parts, plain(self.world.state_of(observation)), strict=True)
-            return np.array([values.index(value) for values, value in pairs], self.dtype)
-        except (TypeError, ValueError):
-            raise KeyError(observation) from None
+        return encode(self.world.parts, self.world.state_of(observation))
 
     def state_in(self, simulation: SnakeSimulation, row: int) -> Any:
         return simulation.sensed()

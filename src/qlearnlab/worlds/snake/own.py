@@ -12,7 +12,7 @@ from qlearnlab.base.callback import call_python
 from qlearnlab.base.compiler import compiled, holds_gil
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.coded import CodedStates
+from qlearnlab.worlds.coded import CodedStates, spell
 from qlearnlab.worlds.python.chance import OwnChance
 from qlearnlab.worlds.python.protocol import LARGEST_REWARD
 from qlearnlab.worlds.snake import rules
@@ -218,12 +218,8 @@ class OwnSimulation(SnakeSimulation):
             shown = (game,) if own.takes_game else (game.snake, game.food)
             return functools.partial(own.function, *shown)
         digits, parts = self.reading[world.spans[name]].data, world.sensors[name].parts.values()
-
-        @functools.lru_cache(4096)
-        def spell(reading: bytes) -> tuple[Any, ...]:
-            return tuple(values[digit] for values, digit in zip(parts, reading))
-
-        return lambda: spell(digits.tobytes())
+        spelled = functools.lru_cache(4096)(functools.partial(spell, parts))
+        return lambda: spelled(digits.tobytes())
 
 
 def _checked(reward: Any, function: Any) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from qlearnlab.base.arrays import Arrays, fill, require
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.coded import CodedStates
+from qlearnlab.worlds.coded import CodedStates, spell
 from qlearnlab.worlds.snake import rules
 from qlearnlab.worlds.snake.dynamics import Pay, SnakeDynamics, wiring_for
 from qlearnlab.worlds.snake.rooms import new_rooms
@@ -81,7 +81,7 @@ class SnakeWorld(World):
             return observation
         if not all(digit in range(size) for digit, size in zip(observation, sizes)):
             return observation
-        return tuple(values[int(digit)] for values, digit in zip(self.parts, observation))
+        return spell(self.parts, map(int, observation))
 
 
 class SnakeSimulation(Simulation):
@@ -107,7 +107,7 @@ class SnakeSimulation(Simulation):
 
     def sensed(self) -> Any:
         """The present state, whether or not the table has a row for it."""
-        return self.states.spell(self.reading)
+        return spell(self.world.parts, self.reading)
 
     def scene(self, state: int) -> Scene:
         board = self.board
