@@ -2,8 +2,9 @@
 
     python benchmarks/dqn.py [snake] [long] [cartpole] [--seeds N]
 
-With no part named it runs all three, in about 15 minutes. `cartpole` needs the `rivals` group.
-Times are for training alone, validation included, after compiling. Games are greedy and fresh.
+With no part named it runs all three, in about 10 minutes. `cartpole` needs the `rivals` group.
+Times are for training alone, validation included, after a short warm-up run.
+Games are greedy and fresh.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from measure import show
 
 import qlearnlab as ql
 
-LONG_STEPS = 5_000_000
+LONG_STEPS = 4_000_000
 
 # RL Zoo's hyperparams/dqn.yml for CartPole-v1
 ZOO_STEPS = 50_000

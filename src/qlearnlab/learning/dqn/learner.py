@@ -15,13 +15,7 @@ from qlearnlab.learning.dqn import blas
 from qlearnlab.learning.dqn.agent import DQN, NetworkPlayer, best_of
 from qlearnlab.learning.dqn.building import new_agent, new_player, replanned
 from qlearnlab.learning.dqn.judge import VALIDATION, Judge
-from qlearnlab.learning.dqn.network import (
-    Network,
-    Signals,
-    copy_of,
-    forward,
-    new_signals,
-)
+from qlearnlab.learning.dqn.network import Network, Signals, copy_of, forward, new_signals
 from qlearnlab.learning.engine import ENDLESS, Engine
 from qlearnlab.learning.learner import Learner
 from qlearnlab.learning.settings import Settings

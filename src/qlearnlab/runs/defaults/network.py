@@ -39,6 +39,7 @@ def for_network(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
 def _for_snake(world: SnakeWorld) -> dict[str, Any]:
     """Steps are cheap here, and one game is much like another: take many, and update less often."""
     known = isinstance(world.options["rewards"], dict)  # Or else the user's own function
+    food, death = abs(world.pay.food), abs(world.pay.death)
     return {
         "steps": 1_200_000,
         "gamma": 0.98,
@@ -50,7 +51,7 @@ def _for_snake(world: SnakeWorld) -> dict[str, Any]:
         "replay_size": 400_000,
         "train_every": 8,
         "target_every": 500,
-        "reward_unit": _unit(known * max(abs(world.pay.food), abs(world.pay.death)) / 2),
+        "reward_unit": _unit(known * min(5 * food, max(food, death) / 2)),
         "validate_every": 100_000,
         "validation_episodes": 200,
     }
