@@ -40,6 +40,8 @@ def _for_snake(world: SnakeWorld) -> dict[str, Any]:
     """Steps are cheap here, and one game is much like another: take many, and update less often."""
     known = isinstance(world.options["rewards"], dict)  # Or else the user's own function
     food, death = abs(world.pay.food), abs(world.pay.death)
+    # On a large board one death outweighs many foods. At its full pull, the snake never dares eat.
+    dreads_death = known and death > 10 * food
     return {
         "steps": 1_200_000,
         "gamma": 0.98,
@@ -52,6 +54,7 @@ def _for_snake(world: SnakeWorld) -> dict[str, Any]:
         "train_every": 8,
         "target_every": 500,
         "reward_unit": _unit(known * min(5 * food, max(food, death) / 2)),
+        "huber_delta": max(0.1, 20 * food / death) if dreads_death else Settings.huber_delta,
         "validate_every": 100_000,
         "validation_episodes": 200,
     }
