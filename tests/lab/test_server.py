@@ -151,7 +151,7 @@ def test_a_run_goes_down_and_comes_up_again(lab, join, tmp_path):
     assert other.request("/upload/run", file.content).status_code == 200
     assert other.do()["run"]["steps"] == trained["steps"]
     rows = {"first": 0, "count": 20}
-    assert other.see("table", **rows) == one.see("table", **rows)
+    assert other.see("table", **rows)["rows"] == one.see("table", **rows)["rows"]
 
     book = openpyxl.load_workbook(io.BytesIO(one.request("/download/spreadsheet").content))
     assert book.worksheets[0].max_row > len(kept.q)

@@ -1,6 +1,7 @@
 """The visitors, and how they take turns on the cores."""
 
 import asyncio
+import contextlib
 import os
 import secrets
 import time
@@ -13,6 +14,7 @@ from qlearnlab.lab.desk import Desk
 from qlearnlab.lab.setups import Workshop
 
 T = TypeVar("T")
+LONGEST_WAIT_SECONDS = 0.25
 
 
 class Classroom:
@@ -111,11 +113,19 @@ class Seat:
 
     async def _train(self) -> None:
         while self.desk.training:
-            async with self._lock:  # Never hold a core while a slow command holds the desk.
-                pass
+            rest = 0.0
+            await self._desk_free()
             async with self.room.training:
-                rest = 0 if self._lock.locked() else await self.use(Desk.train_a_turn)
+                # A core waits for a picture to be made, but not for a compile or an upload.
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(LONGEST_WAIT_SECONDS):
+                        await self._desk_free()
+                    rest = await self.use(Desk.train_a_turn)
             await asyncio.sleep(rest)
+
+    async def _desk_free(self) -> None:
+        async with self._lock:
+            pass
 
     async def _do_jobs(self) -> None:
         while self.desk.jobs:

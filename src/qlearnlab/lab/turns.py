@@ -10,7 +10,7 @@ from qlearnlab.runs.pacing import chunk_sizes
 from qlearnlab.worlds.world import World
 
 T = TypeVar("T")
-TURN_SECONDS = 0.025
+TURN_SECONDS = 0.02
 
 # A job does one turn of work each time it is advanced, on data that nothing else changes.
 Job = Iterator[None]
@@ -18,8 +18,8 @@ Job = Iterator[None]
 
 def turn(world: World) -> Iterator[int]:
     """Numbers of steps to take, until this turn is over."""
-    over = time.perf_counter() + TURN_SECONDS
-    for steps in chunk_sizes(world, TURN_SECONDS / 2):
+    over = time.perf_counter() + 0.8 * TURN_SECONDS  # The last chunk runs on a little.
+    for steps in chunk_sizes(world, TURN_SECONDS / 2, first=128):
         yield steps
         if time.perf_counter() > over:
             return

@@ -13,9 +13,9 @@ CHUNK_SECONDS = 0.04
 GRACE_SECONDS = 0.3
 
 
-def chunk_sizes(world: World, seconds: float = CHUNK_SECONDS) -> Iterator[int]:
+def chunk_sizes(world: World, seconds: float = CHUNK_SECONDS, first: int = 1024) -> Iterator[int]:
     """Numbers of steps, each sized to take about `seconds`, judging by how long the last took."""
-    steps = 1 if world.mode == "python" else 1024
+    steps = 1 if world.mode == "python" else first
     while True:
         began = time.perf_counter()
         yield steps
