@@ -151,6 +151,16 @@ def test_the_race_is_animated_on_a_terminal(monkeypatch):
     assert "14 steps" in captured.get()
 
 
+@pytest.mark.parametrize("width", [60, 80, 120])
+def test_both_snake_boards_are_shown_whole(width):
+    screen = Console(width=width)
+    with screen.capture() as captured:
+        screen.print(race.Race(ql.train("snake", sensors="danger,food", steps=0), seed=1))
+    rows = [line for line in captured.get().splitlines() if line.startswith("│")]
+    assert len(rows) == 15
+    assert "".join(rows).count(".") == 2 * (20 * 15 - 3 - 1)  # Less the snake and the food.
+
+
 def test_help_never_loads_numba():
     code = (
         "import sys; from qlearnlab.cli import COMMANDS, main\n"

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import qlearnlab
+from qlearnlab.cli.mistakes import explained, print_own_traceback
 from qlearnlab.errors import InputError
 
 # Each is the function of that name in the module of that name, imported when it is run.
@@ -49,6 +50,7 @@ def program() -> None:
     # they come and again at exit, would take a fifth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    sys.excepthook = print_own_traceback
     main()
 
 
@@ -64,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {explained(error)}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -7,6 +7,7 @@ from qlearnlab.base.files import typed_path
 from qlearnlab.base.scripts import load_script
 from qlearnlab.cli.flags import keywords, parsed
 from qlearnlab.errors import InputError, unknown
+from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
 
 
@@ -15,6 +16,10 @@ def source_of(text: str) -> Any:
     file, _, name = text.rpartition(":")
     if text.endswith(".py"):
         raise InputError(f"Name the class too, as in {text}:MyWorld.")
+    if text.lower().endswith(".qrun"):
+        raise InputError(
+            f"{text} is a saved run, not a world. To train it more: qlearnlab train --resume {text}"
+        )
     if not file.endswith(".py"):
         return text
     module = load_script(file)
@@ -31,6 +36,11 @@ def open_run(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run":
     """A saved run, or a table in the world that `world` and `options` make."""
     from qlearnlab.runs.importing import is_table
 
+    if path in WORLDS and not typed_path(path).exists():
+        raise InputError(
+            f"{path} is a world, and this takes a saved run. "
+            f"Make one first: qlearnlab train {path} --out {path}.qrun"
+        )
     source = source_of(world) if world else None
     if not (shaping := [name for name in options if name != "plugin"]):
         return ql.load(path, source, options.get("plugin"))

@@ -18,6 +18,8 @@ HEAD, BODY, FOOD = (
     ("[]", "deep_sky_blue4 on dodger_blue2"),
     ("()", "bold black on dark_orange"),
 )
+# Where only that lets the whole board be seen, a cell is one character: its last, or one of these.
+THIN = {"/\\": "^", "\\/": "v", "<=": "<", "[]": "o", "()": "*"}
 
 
 def board_text(scene: Scene, most_columns: int = 10**6, most_rows: int = 10**6) -> Text:
@@ -28,13 +30,16 @@ def board_text(scene: Scene, most_columns: int = 10**6, most_rows: int = 10**6) 
     if scene.food:
         marks[scene.food] = FOOD
     rows = window(scene.agent[0], len(scene.tiles), most_rows)
-    columns = window(scene.agent[1], len(scene.tiles[0]), most_columns // 2)
+    width = len(scene.tiles[0])
+    thin = width <= most_columns < 2 * width
+    columns = window(scene.agent[1], width, most_columns if thin else most_columns // 2)
 
     text = Text(no_wrap=True)
     for row in rows:
         for column in columns:
             mark = scene.tiles[row][column]
-            text.append(*marks.get((row, column)) or TILES.get(mark, (f" {mark}", "")))
+            cell, style = marks.get((row, column)) or TILES.get(mark, (f" {mark}", ""))
+            text.append(THIN.get(cell, cell[-1]) if thin else cell, style)
         text.append("\n" * (row != rows[-1]))
     return text
 

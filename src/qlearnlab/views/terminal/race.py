@@ -51,16 +51,23 @@ class Race:
                     live.refresh()
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        columns = options.max_width // 2
+        first = self._trained_columns(options.max_width)
+        sides = ("Trained", self.trained, first), ("Random", self.random, options.max_width - first)
         rows = console.height - 5 if console.is_terminal else 10**6
         layout = Table.grid()
         layout.add_row(
             *(
                 Group(_panel(title, game, columns, rows), Text(self._caption(game)))
-                for title, game in (("Trained", self.trained), ("Random", self.random))
+                for title, game, columns in sides
             )
         )
         yield layout
+
+    def _trained_columns(self, width: int) -> int:
+        """Half of the screen; or up to two thirds, if its whole board then fits."""
+        tiles = self.trained.scene().tiles
+        whole = 2 * len(tiles[0]) + 2 if tiles else 0
+        return whole if width // 2 < whole <= width * 2 // 3 else width // 2
 
     def _caption(self, game: Playback) -> str:
         score = f"{self.run.world.score_name} {words.number(game.score)}"
