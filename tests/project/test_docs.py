@@ -20,10 +20,12 @@ BLOCK = re.compile(r"^```(\w+)(?: title=\"(.+?)\")?\n(.*?)^```", re.MULTILINE | 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_examples_run(page, cli):
-    """A block with a title is a file to write. Python blocks share one namespace."""
+    """A titled block is quoted from the source, or is a file to write. The rest run in turn."""
     names = {"__name__": "example"}
     for language, title, code in BLOCK.findall(page.read_text("utf-8")):
-        if title:
+        if title.startswith("src/"):
+            assert code in (ROOT / title).read_text("utf-8")
+        elif title:
             Path(title).write_text(code, "utf-8")
         elif language == "python":
             exec(compile(code, page.name, "exec"), names)

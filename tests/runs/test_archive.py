@@ -2,15 +2,12 @@ import io
 import json
 import random
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import qlearnlab as ql
 from qlearnlab.runs import archive
-
-FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def members_of(run):
