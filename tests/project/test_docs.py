@@ -15,10 +15,11 @@ from qlearnlab.worlds.options import Options
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+WITH_EXAMPLES = [page for page in PAGES if page.name != "claims.md"]  # See test_claims.py.
 BLOCK = re.compile(r"^```(\w+)(?: title=\"(.+?)\")?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_a_pages_examples_run(page, cli):
     """A titled block is quoted from the source, or is a file to write. The rest run in turn."""
     names = {"__name__": "example"}

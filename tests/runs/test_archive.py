@@ -76,11 +76,16 @@ def test_pickles_are_refused():
 def test_a_table_plays_on_another_board_but_not_with_other_sensors(tmp_path):
     ql.train("snake-repaired", steps=50_000).save(tmp_path / "run.qrun")
     small = ql.load(tmp_path / "run.qrun", world=ql.world("snake-repaired", width=6, height=6))
+    assert len(small.scene().tiles) == 6
     assert small.resume(episodes=5).evaluate().mean_score > 1
     with pytest.raises(ql.InputError, match="it was trained with"):
         ql.load(
             tmp_path / "run.qrun", world=ql.world("snake-repaired", sensors="food,danger,heading")
         )
+
+
+def test_a_stepped_world_can_be_shown_as_soon_as_it_is_opened():
+    assert opened(members_of(ql.train("Blackjack-v1", episodes=3))).scene().text.startswith("(")
 
 
 def test_cut_or_altered_bytes_are_refused_or_harmless(tmp_path):

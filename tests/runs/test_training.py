@@ -1,5 +1,6 @@
 import _thread
 import itertools
+import signal
 import subprocess
 import sys
 import time
@@ -13,6 +14,14 @@ from qlearnlab.runs import training
 
 TABULAR = ["q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda", "dyna-q"]
 DECAYING = {"epsilon_start": 1, "decay_rate": 0.98, "epsilon_min": 0.05, "alpha": 0.3}
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_interrupts():
+    """A process that was started in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def assert_same(one, other):

@@ -51,7 +51,7 @@ class Engine:
     @property
     def ending(self) -> str | None:
         """How the episode has just ended, or None."""
-        if self.now["playing"] or not self.episodes:
+        if self.now["playing"] or not self.length or not self.episodes:
             return None
         return self.world.endings[int(self.records[self.episodes - 1]["ending"])]
 
@@ -73,6 +73,11 @@ class Engine:
     def begin(self, agent: Agent) -> None:
         """Start an episode, unless one is under way."""
         self._play(agent, 0, ENDLESS, ENDLESS, AGENT_CHOOSES, _NO_NOTES)
+
+    def abandon_episode(self) -> None:
+        """Leave the episode under way out of the history. The next step starts another."""
+        self.now["inside"] = self.now["playing"] = False
+        self.now["length"] = 0
 
     def scene(self, agent: Agent) -> Scene:
         if not (self.playing or self.ending):
@@ -99,7 +104,7 @@ class Engine:
                 play(self.simulation.dynamics, agent, now, self.records, limits, action, notes)
         finally:
             if now["inside"]:
-                now["inside"] = now["playing"] = False
+                self.abandon_episode()
 
     def _grow_history(self, until_episode: int) -> None:
         most = self.megabytes * 10**6 // EPISODE.itemsize

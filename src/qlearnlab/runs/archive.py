@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -32,7 +33,7 @@ Admit = Callable[[Mapping[str, Any], Settings], tuple[World, Settings]]
 
 # What zipfile, json and NumPy raise for bytes that are not what they should be.
 _DAMAGE = (
-    *(zipfile.BadZipFile, EOFError, OSError, SyntaxError, RuntimeError, MemoryError),
+    *(zipfile.BadZipFile, EOFError, OSError, SyntaxError, TokenError, RuntimeError, MemoryError),
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
 )
 
@@ -169,10 +170,11 @@ def _restore(
         states.restore(saved["states"])
     run.learner.restore(saved["agent"])
     _restore_loop(run, saved["loop"])
-    if _as_json(world.options) == header["world"]["options"]:
+    # Otherwise it is the same table in another world, such as a larger board.
+    if same_world := _as_json(world.options) == header["world"]["options"]:
         run.engine.simulation.restore(saved["world"])
-    else:  # The same table in another world, such as a larger board
-        run.engine.now["playing"] = False
+    if not (same_world and run.engine.simulation.can_continue()):
+        run.engine.abandon_episode()
     return run
 
 

@@ -143,7 +143,7 @@ class Run:
         self.change(**settings)
         self.learner.refresh()
         if self.world.shared:  # Or the result would depend on whether it was evaluated meanwhile.
-            self.engine.now["playing"] = False
+            self.engine.abandon_episode()
         finish_budget(self, progress, checkpoint)
         return self
 

@@ -11,6 +11,7 @@ import gymnasium
 from qlearnlab.base.declared import checked
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.catalog import WORLDS
+from qlearnlab.worlds.grids.formats import SUFFIXES
 from qlearnlab.worlds.options import Options
 from qlearnlab.worlds.python import adapt
 from qlearnlab.worlds.world import World
@@ -89,7 +90,7 @@ def _make(name: str, maker: Callable[..., World], options: dict[str, Any]) -> Wo
 def _is_path(text: str) -> bool:
     if text in gymnasium.registry:
         return False
-    return text.lower().endswith((".txt", ".csv", ".tsv", ".xlsx", ".map")) or os.path.isfile(text)  # noqa: PTH113
+    return text.lower().endswith(SUFFIXES) or os.path.isfile(text)  # noqa: PTH113
 
 
 def _known_id(text: str) -> str:
