@@ -44,6 +44,13 @@ for place, (name, summary) in enumerate(COMMANDS.items()):
     app.command(f"qlearnlab.cli.{name}:{name}", name=name, help=summary, sort_key=place)
 
 
+class _Notes(logging.Handler):
+    """Looks up stderr each time: a progress bar takes it over, to keep messages off its line."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr)
+
+
 def program() -> None:
     """The `qlearnlab` command, as a process of its own."""
     # Importing Numba makes a million objects that all stay. Looking for garbage among them, as
@@ -59,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    log, handler = logging.getLogger("qlearnlab"), logging.StreamHandler()
+    log, handler = logging.getLogger("qlearnlab"), _Notes()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:

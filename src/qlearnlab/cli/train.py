@@ -50,7 +50,10 @@ def train(
             run = open_run(resume, world, world_options)
             run.change(**given)
             if run.finished:
-                note("This run has spent its budget. Add --episodes or --steps to train it more.")
+                spent = "This run has spent its budget. Add --episodes or --steps to train it more."
+                if given.keys() - {"episodes", "steps"}:
+                    raise InputError(spent)  # Or the file would claim settings that it never used.
+                note(spent)
         elif world:
             run = ql.Run(ql.world(source_of(world), **world_options), **given)
         else:
