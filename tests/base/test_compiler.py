@@ -2,21 +2,23 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numba
 import pytest
 
 import qlearnlab
-from qlearnlab.base.compiler import kernel
+from qlearnlab.base.compiler import _interrupts_kept, kernel
 from qlearnlab.base.rng import stream
 
 CALLEE = "from qlearnlab.base.compiler import jitable\nanswer = jitable(lambda: {})\n"
 CALLER = """
 import logging, sys
-from qlearnlab.base.compiler import kernel
+from qlearnlab.base.compiler import _interrupts_kept, kernel
 from qlearnlab.worlds.callee import answer
 logging.basicConfig(stream=sys.stdout, level="INFO")
 print(kernel(lambda: answer())())
@@ -64,6 +66,19 @@ def test_it_runs_with_nowhere_to_cache(copy):
     blocked = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "LOCALAPPDATA"], nowhere)
     assert output(start(copy, **blocked)).endswith("\n1\n")
     assert not list(copy.rglob("*.nbi"))
+
+
+def test_an_interrupt_that_a_finaliser_swallows_is_not_lost():
+    class Swallows:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), _interrupts_kept():
+        Swallows()
+        for _ in range(1000):
+            time.sleep(0.01)
+    signal.signal(signal.SIGINT, before)
 
 
 @kernel

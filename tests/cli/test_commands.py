@@ -93,6 +93,18 @@ def test_a_run_is_never_overwritten_unasked(cli):
     assert (ql.load("a.qrun").episodes, ql.load("b.qrun").episodes) == (6, 1)
 
 
+def test_a_full_disk_is_not_taken_for_a_saved_run(cli, monkeypatch):
+    def full_disk(*args, **kwargs):
+        raise OSError(28, "No space left on device")
+
+    cli("train", "robot", "--episodes", 5, "--out", "a.qrun")
+    monkeypatch.setattr(np, "save", full_disk)
+    result = cli("train", "--resume", "a.qrun", "--episodes", 5)
+    assert (result.code, ql.load("a.qrun").episodes) == (2, 5)
+    assert "could not be kept" in result.err
+    assert "carry on" not in result.err
+
+
 def test_a_quick_run_leaves_no_file(cli, tmp_path):
     assert cli("train", "robot", "--json").json()["out"] is None
     assert not list(tmp_path.iterdir())

@@ -239,4 +239,4 @@ def test_a_class_on_the_command_line(cli, tmp_path):
     )
     assert cli("evaluate", "a.qrun", "--world", "mine.py:Line", "--json").json()["mean_length"] == 3
     assert "--world" in cli("evaluate", "a.qrun").err
-    assert "'Line'" in cli("train", "mine.py:Lime").err
+    assert "'Line'" in cli("train", "mine:Lime").err

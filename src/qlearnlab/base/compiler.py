@@ -10,13 +10,15 @@ Compiled code works on arrays that Python made. It cannot allocate or return one
 Numba's reference counting: two atomic operations for every array that a call passes.
 """
 
+import _thread
 import contextlib
 import functools
 import hashlib
 import inspect
 import logging
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import FunctionType
 from typing import Any, ParamSpec, TypeVar, cast
@@ -108,13 +110,31 @@ def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
     dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(version)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile every time.
         dispatcher.enable_caching()
-    with install_listener("numba:compile", _Announcer()):
+    with install_listener("numba:compile", _Announcer()), _interrupts_kept():
         try:
             dispatcher.compile(signature)
         except OSError:  # The disk is full. The code is compiled, and only its cache is missing.
             if not dispatcher.signatures:
                 raise
     return dispatcher
+
+
+@contextlib.contextmanager
+def _interrupts_kept() -> Iterator[None]:
+    """Ctrl-C often lands in one of LLVM's finalisers, which cannot raise. Press it again."""
+    usual = sys.unraisablehook
+
+    def hook(unraisable: Any) -> None:
+        if unraisable.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, _thread.interrupt_main).start()
+        else:
+            usual(unraisable)
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
 
 
 @functools.cache
@@ -136,7 +156,7 @@ class _Announcer(Listener):
     def on_start(self, event: Event) -> None:
         if not _Announcer.announced:
             _Announcer.announced = True
-            log.info("Compiling for this computer. This takes a few seconds, the first time only.")
+            log.info("Compiling: up to 20 seconds, once for each kind of world and algorithm.")
 
     def on_end(self, event: Event) -> None:
         pass

@@ -7,10 +7,12 @@ from types import ModuleType
 from qlearnlab.base.files import PathLike, typed_path
 from qlearnlab.errors import InputError
 
+MODULE_PREFIX = "your_"
+
 
 def load_script(file: PathLike) -> ModuleType:
     path = typed_path(file).resolve()
-    spec = importlib.util.spec_from_file_location(f"your_{path.stem}", path)
+    spec = importlib.util.spec_from_file_location(MODULE_PREFIX + path.stem, path)
     if not path.is_file():
         raise InputError(f"There is no file {file}.")
     if spec is None or spec.loader is None:

@@ -1,5 +1,7 @@
 """From the words on a command line to worlds and runs."""
 
+import re
+from pathlib import Path
 from typing import Any
 
 import qlearnlab as ql
@@ -20,6 +22,8 @@ def source_of(text: str) -> Any:
         raise InputError(
             f"{text} is a saved run, not a world. To train it more: qlearnlab train --resume {text}"
         )
+    if file and Path(f"{file}.py").is_file() and not re.search(r"-v\d+$", name):
+        file += ".py"  # It is not Gymnasium's module:Id-v0.
     if not file.endswith(".py"):
         return text
     module = load_script(file)

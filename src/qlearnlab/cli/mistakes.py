@@ -5,7 +5,7 @@ from types import TracebackType
 
 from cyclopts.exceptions import UnknownOptionError, UnusedCliTokensError
 
-MODULE_PREFIX = "your_"  # How base.scripts names the files that it runs.
+from qlearnlab.base.scripts import MODULE_PREFIX
 
 # Textbooks' names for settings, which are too unlike ours for a guess by spelling.
 OUR_NAMES = {
@@ -13,7 +13,6 @@ OUR_NAMES = {
     "--lr": "--alpha",
     "--discount": "--gamma",
     "--discount-factor": "--gamma",
-    "--exploration": "--epsilon",
 }
 
 

@@ -79,8 +79,11 @@ def train_and_keep(run: "ql.Run", out: str | None) -> str | None:
         return None
     try:
         finish_budget(run, None, path, save_after=0 if out else WORTH_KEEPING_SECONDS)
-    except (Exception, KeyboardInterrupt):
-        if run.steps and typed_path(path).exists():
+    except (Exception, KeyboardInterrupt) as error:
+        if isinstance(error, InputError) and isinstance(error.__cause__, OSError):
+            if run.steps:
+                note(f"What was learned since {path} was last saved could not be kept.")
+        elif run.steps and typed_path(path).exists():
             own_world = "" if run.world.portable else " (name your world or plugin again)"
             note(f"Stopped after {run.episodes:,} episodes. To carry on{own_world}:")
             note(f"  qlearnlab train --resume {shlex.quote(path)}")

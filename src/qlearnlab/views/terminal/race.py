@@ -75,7 +75,7 @@ class Race:
         if game is self.random and len(game.history) > 1:
             caption += f"\n best {words.number(game.history.scores.max())}"
             return caption + f" in {words.counted(len(game.history), 'game')}"
-        return caption + f"\n {game.ending or ''}"
+        return caption + f"\n ended: {game.ending}" if game.ending else f"{caption}\n"
 
 
 def _panel(title: str, game: Playback, columns: int, rows: int) -> Panel:
