@@ -35,6 +35,15 @@ def test_train_evaluate_play_and_table(cli):
     )
 
 
+def test_the_demo_trains_and_races(cli, monkeypatch):
+    monkeypatch.setattr("qlearnlab.cli.demo.STEPS", 500_000)
+    shown = cli("demo")
+    assert "100%" in shown.err
+    assert all(part in shown.out for part in ("while exploring", "Trained ─", "Random ─"))
+    result = cli("demo", "--json").json()["evaluation"]
+    assert result["mean_score"] > 20 > 1 > result["random"]["mean_score"]
+
+
 def test_flags_mean_what_the_python_names_mean(cli):
     flags = "--width 9 --wrap --sensors danger,food --rewards food=5,death=-7"
     flags += " --episodes 1e2 --epsilon-start 0.5"
