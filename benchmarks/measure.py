@@ -1,11 +1,13 @@
 """What the benchmarks share: timing, child processes, and printing a table."""
 
+import contextlib
 import os
 import statistics
 import subprocess
 import sys
 import time
 
+import psutil
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -32,11 +34,22 @@ def command(*words, **environment):
     return done.stdout + done.stderr
 
 
+def watched(line, every=0.1):
+    """Run a command. Return its seconds, and the most megabytes that its processes held at once."""
+    began, peak = time.perf_counter(), 0
+    process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while True:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        with contextlib.suppress(psutil.TimeoutExpired):
+            assert process.wait(every) == 0, f"{line} failed."
+            return time.perf_counter() - began, peak / 1e6
+
+
 def peak_megabytes(code):
-    """The most memory that a fresh Python holds while it runs this code. Not on Windows."""
-    report = "\nimport resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    peak = int(subprocess.check_output([sys.executable, "-c", code + report]).split()[-1])
-    return peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+    """The most memory that a fresh Python is seen to hold while it runs this code."""
+    return watched([sys.executable, "-c", code], every=0.005)[1]
 
 
 def show(headings, rows):

@@ -65,8 +65,13 @@ def large(name, slip, gamma):
 
 
 if __name__ == "__main__":
-    # First, while this process is small: a child's peak memory can start from its parent's.
-    maps = [("walker", 0, 0.9999), ("walker", 0, 1), ("robot", 0, 0.9999), ("walker", 0.2, 0.99)]
+    maps = [
+        ("walker", 0, 0.9999),
+        ("walker", 0, 1),
+        ("robot", 0, 0.9999),
+        ("walker", 0.2, 0.99),
+        ("robot", 0.2, 0.99),
+    ]
     print("A 1000×1000 map, one fifth walls, as a whole process")
     show(("world", "slip", "gamma", "seconds", "peak MB"), [large(*each) for each in maps])
     print(f"Random 100×100 slippery lakes at gamma {GAMMA}, to {ERROR} in every state")

@@ -4,13 +4,10 @@ Each figure is a whole `qlearnlab sweep` command with a warm cache, from start t
 but for the speed-up, which is of `ql.sweep` itself. Memory is the peak sum over its processes.
 """
 
-import contextlib
-import subprocess
-import sys
 import time
 
 import numpy as np
-import psutil
+from measure import QLEARNLAB, watched
 
 import qlearnlab as ql
 
@@ -22,20 +19,7 @@ ROBOTS = f"robot-lesson --alpha {ALPHAS} --gamma {GAMMAS}"
 
 def command(words: str) -> tuple[float, float]:
     """Its seconds and megabytes."""
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "qlearnlab", "sweep", *words.split()],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    while True:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        with contextlib.suppress(psutil.TimeoutExpired):
-            if process.wait(0.1):
-                raise SystemExit(f"qlearnlab sweep {words} failed.")
-            return time.perf_counter() - began, peak / 1e6
+    return watched([*QLEARNLAB, "sweep", *words.split()])
 
 
 def speed_up(source: str, **settings: int) -> float:
