@@ -84,6 +84,13 @@ def test_a_table_plays_on_another_board_but_not_with_other_sensors(tmp_path):
         )
 
 
+def test_a_table_opens_in_a_map_only_if_it_has_the_same_cells(tmp_path):
+    ql.train("walker", map=["S.#", "..G"]).save(path := tmp_path / "run.qrun")
+    assert len(ql.load(path, world=ql.world("walker", map=["S.#", "G.."])).q) == 5
+    with pytest.raises(ql.InputError, match="list of states"):
+        ql.load(path, world=ql.world("walker", map=["S#.", "..G"]))
+
+
 def test_a_stepped_world_can_be_shown_as_soon_as_it_is_opened():
     assert opened(members_of(ql.train("Blackjack-v1", episodes=3))).scene().text.startswith("(")
 

@@ -22,7 +22,6 @@ from qlearnlab.runs.run import Change, Run
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.absent import AbsentWorld, outline
 from qlearnlab.worlds.options import SHAPING_STATES
-from qlearnlab.worlds.states import States
 from qlearnlab.worlds.world import World
 
 FORMAT, VERSION = "qlearnlab run", 1
@@ -89,7 +88,7 @@ def write(run: Run, file: BinaryIO) -> None:
     folders = {
         "loop": {"status": run.engine.status, "history": run.history.records},
         # Without the world, only a plain list of the states can spell the table.
-        "states": states.snapshot() if run.world.portable else States.snapshot(states),
+        "states": states.snapshot() if run.world.portable else states.listed(),
         "agent": run.learner.snapshot(),
         "world": run.engine.simulation.snapshot(),
     }
@@ -164,8 +163,8 @@ def _restore(
     run.seconds = Real(0).check("seconds", header["seconds"])
 
     states = run.learner.states
-    if "listing" in saved["states"] and not isinstance(world, AbsentWorld):
-        States.restore(states, saved["states"])
+    if "listing" in saved["states"]:
+        states.restore_listed(saved["states"])
     else:
         states.restore(saved["states"])
     run.learner.restore(saved["agent"])

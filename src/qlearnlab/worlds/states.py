@@ -14,6 +14,7 @@ from qlearnlab.base.arrays import Arrays, require
 from qlearnlab.errors import InputError
 
 SPARE_ROWS = 4096
+SAMPLED_ROWS = 5000
 
 
 class States(Sequence[Any]):
@@ -44,11 +45,19 @@ class States(Sequence[Any]):
         """Make room for this many rows in all."""
 
     def snapshot(self) -> Arrays:
-        return {"listing": np.frombuffer(json.dumps(list(self)).encode(), np.uint8)}
+        """The world gives these states again, so a sample is enough to recognise them."""
+        return {"sample": _as_bytes(self[:: 1 + len(self) // SAMPLED_ROWS])}
 
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
-        for row, state in enumerate(json.loads(saved["listing"].tobytes())):
-            require(self.add(plain(state)) == row, "list of states")
+        require(np.array_equal(saved["sample"], self.snapshot()["sample"]), "list of states")
+
+    def listed(self) -> Arrays:
+        """A snapshot that can be read without the world."""
+        return {"listing": _as_bytes(list(self))}
+
+    def restore_listed(self, saved: Mapping[str, np.ndarray]) -> None:
+        rows = [self.add(state) for state in _from_bytes(saved["listing"])]
+        require(rows == list(range(len(rows))), "list of states")
 
     def __getitem__(self, index: Any) -> Any:
         rows = range(len(self))[index]
@@ -100,6 +109,9 @@ class SeenStates(States):
     def __len__(self) -> int:
         return len(self.listing)
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.listing)
+
     def state(self, row: int) -> Any:
         return self.listing[row]
 
@@ -128,8 +140,11 @@ class SeenStates(States):
 
         return row_of
 
-    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
-        self.listing[:] = map(_tupled, json.loads(saved["listing"].tobytes()))
+    def snapshot(self) -> Arrays:
+        return self.listed()
+
+    def restore_listed(self, saved: Mapping[str, np.ndarray]) -> None:
+        self.listing[:] = _from_bytes(saved["listing"])
         self.rows.clear()
         self.rows.update(zip(self.listing, range(len(self.listing))))
         require(len(self.rows) == len(self.listing), "list of states")
@@ -178,6 +193,14 @@ def _is_value(state: Any) -> bool:
         )
     except TypeError:
         return False
+
+
+def _as_bytes(states: list[Any]) -> np.ndarray:
+    return np.frombuffer(json.dumps(states).encode(), np.uint8)
+
+
+def _from_bytes(saved: np.ndarray) -> Iterator[Any]:
+    return map(_tupled, json.loads(saved.tobytes()))
 
 
 def _tupled(state: Any) -> Any:

@@ -10,7 +10,7 @@ from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.spelling import spell
 from qlearnlab.views.exports.records import as_text, listed, write_rows
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of
-from qlearnlab.worlds.states import States, plain
+from qlearnlab.worlds.states import plain
 from qlearnlab.worlds.world import World
 
 
@@ -39,7 +39,7 @@ def write_npy(subject: Any, file: BinaryIO) -> None:
     np.save(file, q.array, allow_pickle=False)
     if len(q) != q.world.size:
         # Its rows are in the order in which they were met. `np.load` stops before this list.
-        np.save(file, States.snapshot(q.states)["listing"], allow_pickle=False)
+        np.save(file, q.states.listed()["listing"], allow_pickle=False)
 
 
 def columns_of(q: QTable) -> dict[str, Iterable[Any]]:
