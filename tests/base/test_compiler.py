@@ -60,6 +60,15 @@ def test_the_cache_serves_until_a_callee_in_another_file_changes(copy):
     assert output(start(copy)).endswith("\n22\n")
 
 
+@pytest.mark.parametrize(("files", "kept"), [("*.nbi", 0), ("*.nbc", 0), ("*.nbc", 100)])
+def test_a_cache_file_that_was_cut_short_is_made_again(files, kept, copy):
+    output(start(copy))
+    [file] = copy.rglob(files)
+    file.write_bytes(file.read_bytes()[:kept])
+    assert output(start(copy)).endswith("\n1\n")
+    assert output(start(copy)) == "1\n"
+
+
 def test_it_runs_with_nowhere_to_cache(copy):
     (copy / "__pycache__").touch()  # A file where each folder would go, which stops even root.
     nowhere = str(copy / "caller.py" / "cache")

@@ -1,3 +1,5 @@
+import itertools
+import sys
 import time
 
 import pytest
@@ -86,17 +88,86 @@ def test_a_gap_that_is_infinite_or_has_no_meaning(cli):
     assert cli("train", "robot-lesson", "--gamma", 1, "--json").json()["exact"] is None
 
 
-def test_the_summary_of_a_slow_world_plays_fewer_games(monkeypatch):
-    class Slow:
-        actions = (0, 1)
+ROBOT = """
+import random
 
-        def reset(self):
-            return 0
+class Robot:
+    actions, calls = ("left", "right"), 0
 
-        def step(self, action):
-            time.sleep(0.002)
-            return 0, action, True
+    def reset(self):
+        self.place = 0
+        return self.see()
 
-    monkeypatch.setattr(evidence, "PLAYING_SECONDS", 0.01)
-    greedy = evidence.Evidence(ql.train(Slow(), episodes=5)).greedy
-    assert 1 <= greedy.random.episodes <= greedy.episodes == len(greedy.rewards) < 100
+    def see(self):
+        return self.place
+
+    def step(self, action):
+        Robot.calls += 1
+        self.place = max(0, self.place + (1 if action == "right" else -1))
+        return self.see(), -1, self.place == self.goal
+
+class Near(Robot):
+    goal = 3
+
+class Far(Robot):
+    goal = 5000
+
+class Rolling(Near):
+    def see(self):
+        return [self.place + random.random() / 2]
+"""
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Near --steps 100",
+        "Near --steps 5000",
+        "Far --steps 100",
+        "Far --steps 9000",
+        "Near --episodes 40",
+        "Rolling --bins 4 --steps 100",
+        "Rolling --bins 4 --episodes 50",
+        "Far --algorithm dqn --steps 700 --validate-every 300 --hidden-layers 4,4",
+    ],
+)
+def test_what_is_not_asked_for_takes_no_more_steps_than_training(words, cli, tmp_path):
+    (tmp_path / "robot.py").write_text(ROBOT)
+    result = cli("train", *f"robot.py:{words}".split(), "--json").json()
+    extra = sys.modules["your_robot"].Robot.calls - result["steps"]
+    assert 0 < extra == result["extra_steps"] <= result["steps"]
+
+
+def test_the_summary_counts_its_steps_and_a_flag_turns_them_off(cli, tmp_path):
+    (tmp_path / "robot.py").write_text(ROBOT)
+    said = cli("train", "robot.py:Near", "--steps", 100).out
+    assert f"took {sys.modules['your_robot'].Robot.calls - 100} more steps" in said
+    assert cli("train", "robot.py:Near", "--steps", 100, "--no-extra-steps").code == 0
+    assert sys.modules["your_robot"].Robot.calls == 100
+    assert "--bounds" in cli("train", "robot.py:Rolling", "--bins", 4, "--no-extra-steps").err
+
+
+def test_a_diagnosis_does_not_depend_on_the_clock(monkeypatch):
+    run = ql.train("MountainCar-v0", episodes=5)
+    quick = ql.diagnose(run), evidence.Evidence(run).greedy.episodes
+    ticks = itertools.count(step=100.0)
+    for clock in ("monotonic", "perf_counter"):
+        monkeypatch.setattr(time, clock, lambda: next(ticks) if next(ticks) < 1e4 else 1e4)
+    assert (ql.diagnose(run), evidence.Evidence(run).greedy.episodes) == quick
+
+
+def test_an_evaluation_gives_its_seed_and_an_interval(cli):
+    run = ql.train("Taxi-v4")
+    intervals = [run.evaluate(seed=seed).interval for seed in range(200)]
+    assert 180 <= sum(low < 7.93 < high for low, high in intervals) <= 198
+    low, high = intervals[1]
+    assert f"seed 1: mean_score 8.21 (95% interval {low:.4g} to {high:.4g})" in repr(run.evaluate())
+    run.save("taxi.qrun")
+    said = cli("evaluate", "taxi.qrun").out
+    assert "with seed 1" in said
+    assert f"{low:.3g} to {high:.3g}" in said
+
+
+def test_a_hundred_wins_on_a_slippery_floor_do_not_rule_out_a_loss():
+    result = ql.train("walker", map=["S..G"], slip=0.1).evaluate()
+    assert (result.mean_score, *result.interval) == pytest.approx((1, 0.963, 1), abs=1e-3)

@@ -106,7 +106,7 @@ def test_the_upper_bounds_fall_in_the_last_bins():
 def test_unbounded_boxes_get_sensible_bins_and_say_which(cli):
     assert ql.world("CartPole-v1").options["bins"] == [8] * 4
     assert "8 x 8 x 8 x 8 bins" in cli("train", "CartPole-v1", "--episodes", 5).out
-    ((low, high),) = ql.world(Sampled(spaces.Box(-np.inf, np.inf, (1,)))).options["bounds"]
+    ((low, high),) = ql.Run(Sampled(spaces.Box(-np.inf, np.inf, (1,)))).world.options["bounds"]
     assert -6 < low < -2 < 2 < high < 6
 
 

@@ -16,6 +16,7 @@ import functools
 import hashlib
 import inspect
 import logging
+import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -116,6 +117,9 @@ def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
         except OSError:  # The disk is full. The code is compiled, and only its cache is missing.
             if not dispatcher.signatures:
                 raise
+        except (EOFError, pickle.UnpicklingError):  # A crash left a cache file empty or cut short.
+            dispatcher.recompile()  # This empties the cache.
+            dispatcher.compile(signature)
     return dispatcher
 
 

@@ -3,6 +3,7 @@
 Checks, command-line flags, sweep axes and the lab's forms all derive from that declaration.
 """
 
+import contextlib
 import dataclasses
 import functools
 import json
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qlearnlab.base.literals import from_literal
 from qlearnlab.errors import InputError, unknown
 
 
@@ -26,10 +28,10 @@ class Kind:
 
     def parse(self, text: str) -> Any:
         """What text on a command line means. Text that means nothing is left for `check`."""
-        try:
-            return json.loads({"True": "true", "False": "false"}.get(text, text))
-        except ValueError:
-            return text
+        for read in (json.loads, from_literal):
+            with contextlib.suppress(ValueError, RecursionError):
+                return read(text)
+        return text
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import errno
 import gc
 import io
 import logging
@@ -77,8 +78,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
-        with contextlib.suppress(BrokenPipeError):
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            print(f"Error: Cannot write the output: {error.strerror}.", file=sys.stderr)
+        elif not isinstance(error, BrokenPipeError):
+            raise
+        with contextlib.suppress(OSError):
             sys.stdout.close()  # Or Python would complain as it exits.
         sys.exit(1)
     finally:

@@ -26,6 +26,7 @@ def demo(
     screen = console()
     screen.print(*summary.report(), "", sep="\n")
     Race(run, seed).show(screen, speed)
-    trained, random = summary.result.mean_score, summary.result.random.mean_score
+    assert summary.result and summary.random
+    trained, random = summary.result.mean_score, summary.random.mean_score
     screen.print(f"On average it eats {trained:.0f} a game, and the random snake {random:.1f}.")
     screen.print("Next: qlearnlab lab, or qlearnlab train snake --sensors danger,food")

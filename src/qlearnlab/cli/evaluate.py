@@ -22,7 +22,8 @@ def evaluate(
     with stdout_kept_clean(json):
         run = open_run(file, world, options_of(options, option))
         result = run.evaluate(episodes, seed)
-        shown: Any = evaluation_json(result) if json else evaluation_report(run, result)
+        both = result, result.random
+        shown: Any = evaluation_json(*both) if json else evaluation_report(run, *both)
     if json:
         print_json(shown)
     else:

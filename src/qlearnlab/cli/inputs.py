@@ -49,7 +49,7 @@ def open_run(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run":
     if not (shaping := [name for name in options if name != "plugin"]):
         return ql.load(path, source, options.get("plugin"))
     if not is_table(path):
-        raise InputError(f"A run keeps its world, {shaping[0]} included.")
+        return ql.load(path, source, **options)
     if source is None:
         raise InputError(f"{shaping[0]} is an option of a world. Name the table's with --world.")
     return ql.load(path, ql.world(source, **options))

@@ -33,7 +33,7 @@ def note(message: str) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    from qlearnlab.worlds.states import plain
+    from qlearnlab.worlds.plain import plain
 
     print(strict_json(result, default=plain))
 

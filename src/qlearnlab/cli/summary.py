@@ -16,6 +16,7 @@ from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.base.declared import checked
+from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
@@ -57,13 +58,17 @@ def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
         yield f"{visited} of about 10^{round(math.log10(found.possible))}."
 
 
-def evaluation_json(result: Evaluation) -> dict[str, Any]:
-    return result.as_dict() | {"random": result.random.as_dict()}
+def evaluation_json(result: Evaluation, random: Evaluation | None) -> dict[str, Any]:
+    return result.as_dict() | {"random": random and random.as_dict()}
 
 
-def evaluation_report(run: Run, result: Evaluation) -> Iterator[RenderableType]:
-    yield Text(f"Greedy play, {words.counted(result.episodes, 'fresh episode')}", style="bold")
-    yield results_table({"trained": result, "random": result.random}, run.world.score_name)
+def evaluation_report(
+    run: Run, result: Evaluation, random: Evaluation | None
+) -> Iterator[RenderableType]:
+    episodes = words.counted(result.episodes, "fresh episode")
+    yield Text(f"Greedy play, {episodes} with seed {result.seed}", style="bold")
+    agents = {"trained": result} | ({"random": random} if random else {})
+    yield results_table(agents, run.world.score_name)
 
 
 def grade_json(solution: Solution, policy_value: float) -> dict[str, Any]:
@@ -97,11 +102,17 @@ def finding_report(finding: Finding) -> Text:
 class Summary:
     """What follows training."""
 
-    def __init__(self, run: Run) -> None:
-        case = Evidence(run)
-        self.run, self.result, self.exact = run, case.greedy, case.exact
+    def __init__(self, run: Run, steps_before: int = 0, plays: bool = True) -> None:
+        """The user's own world takes no more extra steps than it has just trained for."""
+        world, trained, spare = run.world, run.steps - steps_before, ENDLESS
+        if world.shared:
+            spare = max(0, trained - (world.steps_taken - trained))
+        case = Evidence(run, spare_steps=spare if plays else 0)
+        self.run, self.exact, self.plays = run, case.exact, plays
+        self.result, self.random = case.greedy if case.can_play else None, case.baseline
         self.findings = findings_in(case)
-        self.postmortem = postmortem_of(run, self.result)
+        self.extra_steps = world.steps_taken - trained if world.shared else None
+        self.postmortem = self.result and postmortem_of(run, self.result)
         recent = run.history.scores[-RECENT_EPISODES:]
         self.exploring_score = float(recent.mean()) if len(recent) else None
 
@@ -116,7 +127,8 @@ class Summary:
             "steps": run.steps,
             "seconds": run.seconds,
             "exploring_score": self.exploring_score,
-            "evaluation": evaluation_json(self.result),
+            "evaluation": self.result and evaluation_json(self.result, self.random),
+            "extra_steps": self.extra_steps,
             "exact": grade_json(exact.solution, exact.policy_value)
             if exact and exact.solution
             else None,
@@ -145,7 +157,14 @@ class Summary:
             lately = f"{words.number(self.exploring_score)} over the last {recent}"
             yield Curve(run.history.scores, f"{score_name.capitalize()} while exploring: {lately}")
             yield ""
-        yield from evaluation_report(run, self.result)
+        if self.result:
+            yield from evaluation_report(run, self.result, self.random)
+        elif self.plays:
+            yield "Training was too short to spare the steps for a test. Use qlearnlab evaluate."
+        if self.extra_steps is not None:
+            extra = words.counted(self.extra_steps, "more step")
+            hint = " --no-extra-steps turns those off." * self.plays
+            yield f"\nBesides training, your world took {extra}.{hint}"
         if self.postmortem:
             yield from postmortem_report(self.postmortem)
         yield from self._verdict()

@@ -1,20 +1,21 @@
+import contextlib
 import itertools
 import os
 import re
 import shlex
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import qlearnlab as ql
-from qlearnlab.base.files import check_writable, typed_path
+from qlearnlab.base.files import FileInUseError, WriteError, reserved, typed_path
 from qlearnlab.cli import flags
 from qlearnlab.cli.inputs import open_run, options_of, source_of
 from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
 from qlearnlab.errors import InputError
 
 WORTH_KEEPING_SECONDS = 60
+NO_EXTRA_HELP = "Step the world only to train: no test games, and no search for bounds."
 
 
 def train(
@@ -27,6 +28,7 @@ def train(
         str | None,
         Parameter(help="Carry on with this run, and save over it; or with an imported table."),
     ] = None,
+    no_extra_steps: Annotated[bool, Parameter(help=NO_EXTRA_HELP, show_default=False)] = False,
     force: flags.Force = False,
     json: flags.Json = False,
     settings: flags.SettingFlags = None,
@@ -37,29 +39,26 @@ def train(
     from qlearnlab.runs.importing import is_table
 
     given, world_options = flags.parsed(ql.Settings, settings), options_of(options, option)
+    if not (world or resume):
+        raise InputError("Name a world, as in `qlearnlab train robot`, or give --resume FILE.")
     imports = resume is not None and is_table(resume)
-    if out:
-        in_place = resume is not None and typed_path(out).resolve() == typed_path(resume).resolve()
-        if in_place and imports:
-            raise InputError(
-                f"{out} is the table to import. Give --out a new name, ending in .qrun."
-            )
-        check_writable(out, overwrite=force or in_place)
-    with stdout_kept_clean(json):
+    out = out if imports else out or resume
+    in_place = bool(out and resume and typed_path(out).resolve() == typed_path(resume).resolve())
+    if in_place and imports:
+        raise InputError(f"{out} is the table to import. Give --out a new name, ending in .qrun.")
+
+    with contextlib.ExitStack() as names, stdout_kept_clean(json):
+        if out:
+            names.enter_context(reserved(out, overwrite=force or in_place))
         if resume:
-            run = open_run(resume, world, world_options)
-            run.change(**given)
-            if run.finished:
-                spent = "This run has spent its budget. Add --episodes or --steps to train it more."
-                if given.keys() - {"episodes", "steps"}:
-                    raise InputError(spent)  # Or the file would claim settings that it never used.
-                note(spent)
-        elif world:
-            run = ql.Run(ql.world(source_of(world), **world_options), **given)
+            run = _resumed(open_run(resume, world, world_options), given, in_place and not force)
         else:
-            raise InputError("Name a world, as in `qlearnlab train robot`, or give --resume FILE.")
-        saved_to = train_and_keep(run, out if imports else out or resume)
-        summary = Summary(run)
+            run = _started(ql.world(source_of(world), **world_options), given, no_extra_steps)
+        if no_extra_steps and run.settings.algorithm == "dqn":
+            run.change(validate_every=10**9)
+        steps_before = run.steps
+        saved_to = _train_and_keep(run, out, names)
+        summary = Summary(run, steps_before, plays=not no_extra_steps)
         result: Any = summary.as_dict() if json else list(summary.report())
 
     if json:
@@ -69,21 +68,46 @@ def train(
     note(f"\nSaved to {saved_to}." if saved_to else "\nTo keep a run, add --out FILE.qrun.")
 
 
-def train_and_keep(run: "ql.Run", out: str | None) -> str | None:
+def _started(world: "ql.World", given: dict[str, Any], no_extra_steps: bool) -> "ql.Run":
+    if no_extra_steps and world.lacks_bounds and given.get("algorithm") != "dqn":
+        raise InputError("With --no-extra-steps, bins need --bounds, such as [[-1,1],[0,5]].")
+    return ql.Run(world, **given)
+
+
+def _resumed(run: "ql.Run", given: dict[str, Any], saves_over: bool) -> "ql.Run":
+    if run.trained_in and saves_over:
+        raise InputError(
+            f"This run was trained in {run.trained_in}. To train it in this world and keep the "
+            "old run, give --out a new name."
+        )
+    run.change(**given)
+    if run.finished:
+        spent = "This run has spent its budget. Add --episodes or --steps to train it more."
+        if given.keys() - {"episodes", "steps"}:
+            raise InputError(spent)  # Or the file would claim settings that it never used.
+        note(spent)
+    return run
+
+
+def _train_and_keep(run: "ql.Run", out: str | None, names: contextlib.ExitStack) -> str | None:
     """Train, and return where the run was saved. A long or stopped run is saved unasked."""
     from qlearnlab.runs.training import finish_budget
 
-    path = out or _free_name(run.world.name)
     if out is None and not os.access(".", os.W_OK):
         run.resume()
         return None
+    path = out or _reserve_free_name(run.world.name, names)
     try:
         finish_budget(run, None, path, save_after=0 if out else WORTH_KEEPING_SECONDS)
-    except (Exception, KeyboardInterrupt) as error:
-        if isinstance(error, InputError) and isinstance(error.__cause__, OSError):
-            if run.steps:
-                note(f"What was learned since {path} was last saved could not be kept.")
-        elif run.steps and typed_path(path).exists():
+    except WriteError as error:
+        try:
+            run.save(path := _reserve_free_name(run.world.name, names))
+        except WriteError:
+            note("What was learned since the last save could not be kept.")
+            raise error from None
+        raise InputError(f"{error} The run was saved to {path} instead.") from error
+    except (Exception, KeyboardInterrupt):
+        if run.steps and typed_path(path).exists():
             own_world = "" if run.world.portable else " (name your world or plugin again)"
             note(f"Stopped after {run.episodes:,} episodes. To carry on{own_world}:")
             note(f"  qlearnlab train --resume {shlex.quote(path)}")
@@ -91,7 +115,12 @@ def train_and_keep(run: "ql.Run", out: str | None) -> str | None:
     return path if typed_path(path).exists() else None
 
 
-def _free_name(world_name: str) -> str:
+def _reserve_free_name(world_name: str, names: contextlib.ExitStack) -> str:
     stem = re.sub(r"[^\w-]+", "-", world_name)
-    names = (f"{stem}{f'-{count}' * (count > 1)}.qrun" for count in itertools.count(1))
-    return next(name for name in names if not Path(name).exists())
+    for count in itertools.count(1):
+        name = f"{stem}{f'-{count}' * (count > 1)}.qrun"
+        if not typed_path(name).exists():
+            with contextlib.suppress(FileInUseError):
+                names.enter_context(reserved(name, overwrite=False))
+                break
+    return name

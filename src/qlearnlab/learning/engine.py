@@ -97,7 +97,12 @@ class Engine:
         now = self.now
         if self.episodes == len(self.records) < until:
             self._grow_history(until)
-        limits = Limits(self.steps + steps, min(until, len(self.records)), patience, self.max_steps)
+        limits = Limits(
+            min(self.steps + steps, ENDLESS),
+            min(until, len(self.records)),
+            patience,
+            self.max_steps,
+        )
         now["playing"] = self.playing
         try:
             with self.simulation.running():

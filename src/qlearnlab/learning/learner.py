@@ -64,6 +64,10 @@ class Learner(ABC):
         """Take in any values that were set from outside."""
 
     @abstractmethod
+    def check(self) -> None:
+        """Raise `InputError` unless its values can be trained, saved and loaded."""
+
+    @abstractmethod
     def snapshot(self) -> Arrays: ...
 
     @abstractmethod
@@ -84,6 +88,12 @@ class TableLearner(Learner):
     agent: TableAgent
 
     def __init__(self, world: World, settings: Settings) -> None:
+        if world.lacks_bounds:  # It may be a real robot, so spend at most a quarter of the budget.
+            steps, episodes = settings.steps, settings.episodes
+            if episodes is None:
+                world.find_bounds(max(1, (steps or 0) // 4), ENDLESS)
+            else:
+                world.find_bounds(ENDLESS if episodes >= 4 else 1, episodes // 4)
         self.world, self.settings, self.states = world, settings, world.new_states()
         self.agent = self._new_agent(settings, len(self.states) + self.states.grows)
         if (masks := world.known_masks()) is not None:
@@ -127,10 +137,19 @@ class TableLearner(Learner):
         self.refresh()
 
     def refresh(self) -> None:
-        if not np.isfinite(self.agent.q.array).all():
-            raise InputError("The table holds a value that is NaN or infinite.")
+        self.check()
         self.agent.follow_table()
         self._ranked = False
+
+    def check(self) -> None:
+        q = self.agent.q
+        if not np.isfinite(q.array).all():
+            raise InputError(
+                "The table holds a value that is NaN or infinite. To rule an action out, give it "
+                "a very low number instead, or use an action mask."
+            )
+        if q.allowed.size and not q.allowed.any(axis=1).all():
+            raise InputError("The table has a state in which no action is allowed.")
 
     def snapshot(self) -> Arrays:
         rows = len(self.states) + self.states.grows
@@ -140,10 +159,8 @@ class TableLearner(Learner):
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
         self.agent = self._new_agent(self.settings, len(self.states) + self.states.grows)
         fill(_stored(self.agent), saved)
-        require(np.isfinite(self.agent.q.array), "table")
+        self.check()
         require(self.agent.memory_is_sound(), "memory")
-        allowed = self.agent.q.allowed
-        require(allowed.size == 0 or allowed.any(axis=1), "masks")
         self._ranked = False
 
     def _rebuilt(self, settings: Settings, rows: int) -> TableAgent:

@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from tokenize import TokenError
 from typing import Any, BinaryIO
 
@@ -17,14 +16,12 @@ from qlearnlab.errors import InputError
 from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.learning.loop import EPISODE
 from qlearnlab.learning.settings import Settings, check_given
-from qlearnlab.runs import importing
+from qlearnlab.runs import importing, saved_world
 from qlearnlab.runs.run import Change, Run
 from qlearnlab.worlds import sources
-from qlearnlab.worlds.absent import AbsentWorld, outline
-from qlearnlab.worlds.options import SHAPING_STATES
 from qlearnlab.worlds.world import World
 
-FORMAT, VERSION = "qlearnlab run", 1
+FORMAT, VERSION = "qlearnlab run", 2
 _COUNT = Whole(0, ENDLESS)
 
 # From a file's outline of its world, and its settings, to the world and the settings to use
@@ -38,13 +35,13 @@ _DAMAGE = (
 
 
 def save(run: Run, path: PathLike) -> None:
-    if run.imported_from == Path(path).name:
+    if run.imported_from == typed_path(path).name:
         raise InputError(f"{path} is the table that this run imported. Save the run as a .qrun.")
     with atomic_write(path) as file:
         write(run, file)
 
 
-def load(path: PathLike, world: Any = None, plugin: PathLike | None = None) -> Run:
+def load(path: PathLike, world: Any = None, plugin: PathLike | None = None, **options: Any) -> Run:
     """Open a .qrun file. To be played, a run on your own code needs its `world` or `plugin` again.
 
     A .npy, .json, .csv or .xlsx file is imported as a Q-table for `world`.
@@ -61,7 +58,7 @@ def load(path: PathLike, world: Any = None, plugin: PathLike | None = None) -> R
     with file:
         if importing.is_table(path):
             return importing.import_table(file.read(importing.MOST_BYTES + 1), str(path), world)
-        return read(file, str(path), world, admit)
+        return read(file, str(path), world, admit, **options)
 
 
 def _with_plugin(plugin: Any) -> Admit:
@@ -72,10 +69,11 @@ def _with_plugin(plugin: Any) -> Admit:
 
 
 def write(run: Run, file: BinaryIO) -> None:
+    run.learner.check()  # Or a good file would be replaced by one that does not open.
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "world": outline(run.world),
+        "world": saved_world.described(run.world),
         "settings": run.settings.as_dict(),
         "given": run.given,
         "changes": run.changes,
@@ -100,7 +98,9 @@ def write(run: Run, file: BinaryIO) -> None:
                     np.save(member, array, allow_pickle=False)
 
 
-def read(file: BinaryIO, name: str, world: Any = None, admit: Admit | None = None) -> Run:
+def read(
+    file: BinaryIO, name: str, world: Any = None, admit: Admit | None = None, **options: Any
+) -> Run:
     """The run in an open file. `admit` may refuse what it asks for, before any of that is made."""
     try:
         with zipfile.ZipFile(file) as archive:
@@ -111,13 +111,15 @@ def read(file: BinaryIO, name: str, world: Any = None, admit: Admit | None = Non
                 raise ValueError("it has been compressed or altered")
             header = json.loads(archive.read("run.json"))
             _check_version(header, name)
+            if header["version"] == 1:
+                header["world"] = saved_world.from_format_1(header["world"])
             folders: dict[str, Arrays] = {"loop": {}, "states": {}, "agent": {}, "world": {}}
             for member in members:
                 if member.filename != "run.json":
                     folder, array = member.filename.removesuffix(".npy").split("/")
                     with archive.open(member) as data:
                         folders[folder][array] = np.lib.format.read_array(data, allow_pickle=False)
-        return _restore(header, folders, world, admit)
+        return _restore(header, folders, world, options, admit)
     except _TooNewError:
         raise
     except InputError as error:
@@ -133,7 +135,7 @@ class _TooNewError(InputError):
 def _check_version(header: Mapping[str, Any], name: str) -> None:
     if header["format"] != FORMAT:
         raise ValueError("its format is another")
-    if header["version"] != VERSION:
+    if header["version"] not in range(1, VERSION + 1):
         raise _TooNewError(
             f"{name} is in format {header['version']}, and this qlearnlab reads up to {VERSION}. "
             "Upgrade qlearnlab to open it."
@@ -141,12 +143,16 @@ def _check_version(header: Mapping[str, Any], name: str) -> None:
 
 
 def _restore(
-    header: Mapping[str, Any], saved: dict[str, Arrays], source: Any, admit: Admit | None
+    header: Mapping[str, Any],
+    saved: dict[str, Arrays],
+    source: Any,
+    options: dict[str, Any],
+    admit: Admit | None,
 ) -> Run:
     settings = Settings(**check_given(header["settings"]))
     if admit:
         source, settings = admit(header["world"], settings)
-    world = _world_for(header["world"], settings, source)
+    world = saved_world.world_for(header["world"], settings.max_steps, source, options)
     run = Run.with_settings(world, settings, check_given(header["given"]))
     run.changes = [
         Change(
@@ -158,6 +164,7 @@ def _restore(
         for at, step, new, finished in header["changes"]
     ]
     run.imported_from = str(header["imported_from"]) if header.get("imported_from") else None
+    run.trained_in = saved_world.other_than(header["world"], world)
     run.last_episode = _COUNT.check("last_episode", header["last_episode"])
     run.last_step = _COUNT.check("last_step", header["last_step"])
     run.seconds = Real(0).check("seconds", header["seconds"])
@@ -169,34 +176,11 @@ def _restore(
         states.restore(saved["states"])
     run.learner.restore(saved["agent"])
     _restore_loop(run, saved["loop"])
-    # Otherwise it is the same table in another world, such as a larger board.
-    if same_world := _as_json(world.options) == header["world"]["options"]:
+    if run.trained_in is None:
         run.engine.simulation.restore(saved["world"])
-    if not (same_world and run.engine.simulation.can_continue()):
+    if run.trained_in or not run.engine.simulation.can_continue():
         run.engine.abandon_episode()
     return run
-
-
-def _world_for(saved: Mapping[str, Any], settings: Settings, source: Any) -> World:
-    if source is None:
-        if saved["portable"]:
-            return sources.rebuild(saved["name"], saved["options"])
-        return AbsentWorld(saved, settings.max_steps)
-    world = sources.again(source, {} if saved["portable"] else saved["options"])
-
-    given = _as_json(outline(world))
-    pairs = {name: (saved[name], given[name]) for name in ("actions", "size")}
-    pairs |= {
-        name: (saved["options"].get(name), given["options"].get(name)) for name in SHAPING_STATES
-    }
-    for name, (then, now) in pairs.items():
-        if then != now:
-            raise InputError(f"it was trained with {name} {then}, and {world.name} has {now}")
-    return world
-
-
-def _as_json(value: Any) -> Any:
-    return json.loads(json.dumps(value))
 
 
 def _restore_loop(run: Run, saved: Arrays) -> None:
@@ -207,4 +191,9 @@ def _restore_loop(run: Run, saved: Arrays) -> None:
     rows = max(1, len(run.learner.states))
     require(engine.state < rows and records["last_state"] < rows, "status")
     require(0 <= engine.length < 2**32 and 0 <= engine.steps < ENDLESS, "status")
+    now = engine.now
+    require(0 <= now["quiet_episodes"] <= engine.episodes, "count of quiet episodes")
+    shares = np.array([*now["epsilon"].tolist(), *now["alpha"].tolist(), now["gamma"]])
+    require((shares >= 0) & (shares <= 1), "schedules")
+    require(0 <= now["halving_visits"] < ENDLESS and np.isfinite(now["total_reward"]), "status")
     engine.records = records

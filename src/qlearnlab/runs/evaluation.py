@@ -1,7 +1,6 @@
 """Playing without learning: one game to watch, or many to measure."""
 
 import math
-import time
 from functools import cached_property
 from typing import Any
 
@@ -9,26 +8,41 @@ import numpy as np
 
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.rng import stream
-from qlearnlab.learning.engine import Engine
+from qlearnlab.errors import InputError
+from qlearnlab.learning.engine import ENDLESS, Engine
 from qlearnlab.learning.history import History
-from qlearnlab.learning.learner import Learner
+from qlearnlab.learning.learner import Learner, TableLearner
 from qlearnlab.learning.loop import AGENT_CHOOSES
 from qlearnlab.learning.player import Player
 from qlearnlab.learning.settings import SEED, Settings
 from qlearnlab.runs.pacing import chunk_sizes
 from qlearnlab.worlds.world import Scene
 
-EPISODES = Whole(1, 10**7)
+EPISODES, COUNT = Whole(1, 10**7), Whole(0, ENDLESS)
+USUAL_GAMES, USUAL_SEED = 100, 1
+# A quick evaluation starts no game after this many steps: with a compiled table, and otherwise.
+QUICK_STEPS, SLOW_STEPS = 3_000_000, 100_000
+
+
+class OutOfStepsError(Exception):
+    """The user's world may not be stepped any more than this without being asked."""
 
 
 class Playback:
-    """The greedy agent, or a random one, in a world of its own. Training never notices."""
+    """The greedy agent, or a random one, in a world of its own. Training never notices.
 
-    def __init__(self, learner: Learner, max_steps: int, seed: int, random: bool = False) -> None:
-        seed = SEED.check("seed", seed)
+    It raises `OutOfStepsError` rather than take more than `most_steps` in all.
+    """
+
+    def __init__(
+        self, learner: Learner, seed: int, random: bool = False, most_steps: int = ENDLESS
+    ) -> None:
+        seed, self.most_steps = SEED.check("seed", seed), most_steps
         self.learner, self.random, self.rng = learner, random, stream(seed, "evaluation agent")
         simulation = learner.simulation(stream(seed, "evaluation world"), learning=False)
-        self.engine = Engine(learner.world, simulation, max_steps, Settings.memory_limit)
+        self.engine = Engine(
+            learner.world, simulation, learner.settings.max_steps, Settings.memory_limit
+        )
 
     @property
     def history(self) -> History:
@@ -53,26 +67,39 @@ class Playback:
 
     def advance(self, steps: int = 1, games: int = 1) -> None:
         """Take some steps, stopping early once `games` have ended. The next call starts another."""
-        self.engine.advance(self._agent(), steps, self.engine.episodes + games)
+        steps, games = COUNT.check("steps", steps), COUNT.check("games", games)
+        until = min(ENDLESS, self.engine.episodes + games)
+        self.engine.advance(self._agent(), self._within_limit(steps), until)
 
     def allows(self, column: int) -> bool:
-        """Whether the game under way allows this action now."""
+        """Whether the game under way allows the action at this place in `world.actions`."""
+        column = Whole(0, len(self.learner.world.actions) - 1).check("An action's place", column)
         return bool(self.engine.simulation.dynamics.allows(self.engine.state, column))
 
-    def step(self, column: int = AGENT_CHOOSES) -> tuple[int, float]:
+    def step(self, column: int | None = None) -> tuple[int, float]:
         """Take one step, with this action or the agent's own. Returns the action and the reward."""
-        terms = self.engine.step(self._agent(), column)
+        self._within_limit(1)
+        if column is not None:
+            self.engine.begin(self._agent())
+            if not self.allows(column):
+                raise InputError(f"The action mask forbids action {column} in this state.")
+        terms = self.engine.step(self._agent(), AGENT_CHOOSES if column is None else int(column))
         return int(terms["action"]), terms["reward"]
 
-    def play(self, episodes: int, seconds: float = math.inf) -> History:
-        """Play until this many games have ended, or one has ended after `seconds`."""
-        self.engine.advance(self._agent(), steps=0, until_episode=0)  # Compile, off the clock.
-        chunks, deadline = chunk_sizes(self.learner.world), time.monotonic() + seconds
-        while self.engine.episodes < episodes:
-            self.engine.advance(self._agent(), next(chunks), episodes)
-            if time.monotonic() > deadline:
-                episodes = min(episodes, max(1, self.engine.episodes + self.engine.playing))
+    def play(self, episodes: int, steps: int = ENDLESS) -> History:
+        """Play until this many games have ended. None is started after `steps` in all."""
+        engine, episodes = self.engine, COUNT.check("episodes", episodes)
+        chunks, steps = chunk_sizes(self.learner.world), COUNT.check("steps", steps)
+        while engine.episodes < episodes and engine.steps < steps:
+            self.advance(min(next(chunks), steps - engine.steps), episodes - engine.episodes)
+        while engine.episodes < episodes and engine.playing and engine.length:
+            self.advance(next(chunks))
         return self.history
+
+    def _within_limit(self, steps: int) -> int:
+        if steps and self.engine.steps >= self.most_steps:
+            raise OutOfStepsError
+        return min(steps, self.most_steps - self.engine.steps)
 
     def _agent(self) -> Any:
         if self.random:
@@ -86,46 +113,80 @@ class Evaluation:
     def __init__(
         self,
         learner: Learner,
-        max_steps: int,
         episodes: int,
         seed: int,
         random: bool = False,
-        seconds: float = math.inf,
+        steps: int = ENDLESS,
+        most_steps: int = ENDLESS,
     ) -> None:
-        episodes = EPISODES.check("episodes", episodes)
-        self._learner, self._max_steps, self._seconds = learner, max_steps, seconds
-        self.history = games = Playback(learner, max_steps, seed, random).play(episodes, seconds)
-        self.episodes, self.seed = len(games), seed
-        self.rewards, self.scores, self.lengths = games.rewards, games.scores, games.lengths
+        """No game starts after `steps`, and one that goes past `most_steps` is given up."""
+        episodes, games = (
+            EPISODES.check("episodes", episodes),
+            Playback(learner, seed, random, most_steps),
+        )
+        try:
+            games.play(episodes, steps)
+        except OutOfStepsError:
+            if not len(games.history):
+                raise
+        self._learner, self._limits = learner, (steps, most_steps)
+        self.history = history = games.history
+        self.episodes, self.seed = len(history), seed
+        self.rewards, self.scores, self.lengths = history.rewards, history.scores, history.lengths
         self.mean_reward, self.std_reward, self.best_reward = _summary(self.rewards)
         self.mean_score, self.std_score, self.best_score = _summary(self.scores)
         self.mean_length = float(self.lengths.mean())
-        self.endings = games.count_endings()
+        self.endings = history.count_endings()
 
     @cached_property
     def random(self) -> "Evaluation":
         """A random agent, on as many games. It plays when this is first asked for."""
-        return Evaluation(
-            self._learner,
-            self._max_steps,
-            self.episodes,
-            self.seed,
-            random=True,
-            seconds=self._seconds,
-        )
+        return Evaluation(self._learner, self.episodes, self.seed, True, *self._limits)
+
+    @cached_property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of `mean_score`. One game gives none."""
+        world = self._learner.world
+        if self.episodes < 2:
+            return None
+        if world.score_name == "goals" and world.noisy:
+            return _interval_of_wins(self.mean_score, self.episodes)
+        if np.ptp(self.scores) == 0:
+            return self.mean_score, self.mean_score
+        from scipy.special import stdtrit
+
+        reach = stdtrit(self.episodes - 1, 0.975) * self.std_score / math.sqrt(self.episodes - 1)
+        return self.mean_score - float(reach), self.mean_score + float(reach)
 
     def as_dict(self) -> dict[str, Any]:
         figures = [f"{kind}_{of}" for of in ("reward", "score") for kind in ("mean", "std", "best")]
-        names = ("episodes", "seed", *figures, "mean_length", "endings")
+        names = ("episodes", "seed", *figures, "interval", "mean_length", "endings")
         return {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:
-        return (
-            f"<Evaluation of {self.episodes:,} episodes: mean_score {self.mean_score:.4g}, "
-            f"mean_reward {self.mean_reward:.4g}, mean_length {self.mean_length:.4g}, "
-            f"endings {self.endings}>"
+        interval = (
+            " (95% interval {:.4g} to {:.4g})".format(*self.interval) if self.interval else ""
         )
+        return (
+            f"<Evaluation of {self.episodes:,} episodes with seed {self.seed}: "
+            f"mean_score {self.mean_score:.4g}{interval}, mean_reward {self.mean_reward:.4g}, "
+            f"mean_length {self.mean_length:.4g}, endings {self.endings}>"
+        )
+
+
+def quick_evaluation(learner: Learner, most_steps: int = ENDLESS) -> Evaluation:
+    """`run.evaluate()`, on fewer games if they are long. It counts steps, so that it repeats."""
+    is_quick = learner.world.mode != "python" and isinstance(learner, TableLearner)
+    steps = QUICK_STEPS if is_quick else SLOW_STEPS
+    return Evaluation(learner, USUAL_GAMES, USUAL_SEED, steps=steps, most_steps=most_steps)
 
 
 def _summary(values: np.ndarray) -> tuple[float, float, float]:
     return float(values.mean()), float(values.std()), float(values.max())
+
+
+def _interval_of_wins(share: float, games: int) -> tuple[float, float]:
+    """Wilson's interval. Student's would say that 100 wins of 100 rule out any loss."""
+    pull = 1.959964**2 / games
+    middle, reach = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max(0.0, (middle - reach) / (1 + pull)), min(1.0, (middle + reach) / (1 + pull))

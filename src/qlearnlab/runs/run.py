@@ -19,7 +19,7 @@ from qlearnlab.learning.qtable import LearnedTable
 from qlearnlab.learning.schedule import alpha_schedule, epsilon_schedule
 from qlearnlab.learning.settings import EPSILON_DECAY, Settings, check_given, overlay
 from qlearnlab.runs.defaults import settings_for
-from qlearnlab.runs.evaluation import Evaluation, Playback
+from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
 from qlearnlab.runs.pacing import chunk_sizes
 from qlearnlab.runs.training import Progress, finish_budget
 from qlearnlab.worlds.options import Options
@@ -78,6 +78,7 @@ class Run:
         self.given = given  # The settings that were asked for at the start
         self.changes: list[Change] = []
         self.imported_from: str | None = None  # The name of the file that its table came from
+        self.trained_in: str | None = None  # If it was loaded into another world, its own
         self.seconds = 0.0  # Spent training
         self.learner = new_learner(world, settings)
         simulation = self.learner.simulation(stream(settings.seed, "world"), learning=True)
@@ -164,7 +165,8 @@ class Run:
 
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
         """Train for at most this many steps in one uninterruptible go, whatever the budget."""
-        steps, began = self.learner.prepare(steps), time.perf_counter()
+        until_episode = COUNT.check("until_episode", until_episode)
+        steps, began = self.learner.prepare(COUNT.check("steps", steps)), time.perf_counter()
         within_budget = not self.finished
         self.learner.advance(self.engine, steps, until_episode)
         if within_budget and self.finished:
@@ -173,6 +175,8 @@ class Run:
 
     def advance_to(self, step: int) -> None:
         """Train until this many steps have been taken in all, whatever the budget."""
+        step = COUNT.check("step", step)
+        self.learner.refresh()
         chunks, patience, self.engine.patience = (
             chunk_sizes(self.world),
             self.engine.patience,
@@ -218,11 +222,11 @@ class Run:
 
     def evaluate(self, episodes: int = 100, seed: int = 1) -> Evaluation:
         """Play greedily, learning nothing, on games that training never draws."""
-        return Evaluation(self.learner, self.settings.max_steps, episodes, seed)
+        return Evaluation(self.learner, episodes, seed)
 
     def playback(self, seed: int = 1, random: bool = False) -> Playback:
         """The games that `evaluate` plays with this seed, a step at a time."""
-        return Playback(self.learner, self.settings.max_steps, seed, random)
+        return Playback(self.learner, seed, random)
 
     def save(self, path: PathLike) -> None:
         """Write a .qrun file, replacing any that is there only once the new one is whole."""

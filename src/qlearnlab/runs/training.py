@@ -1,10 +1,12 @@
 """Spending a run's budget: in chunks, with a progress bar, checkpoints and a clean stop."""
 
+import contextlib
+import logging
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from qlearnlab.base.files import PathLike, check_writable
+from qlearnlab.base.files import PathLike, WriteError, reserved
 from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
 from qlearnlab.runs.progress import reporter
 
@@ -19,21 +21,19 @@ def finish_budget(
     run: "Run", progress: Progress, checkpoint: PathLike | None, save_after: float = 0
 ) -> None:
     """A run that finishes within `save_after` seconds is not worth a checkpoint."""
-    if checkpoint is not None:
-        check_writable(checkpoint)
-    worth_saving = time.monotonic() + save_after
-    try:
+    worth_saving, title = time.monotonic() + save_after, f"Training {run.world.name}"
+    with contextlib.nullcontext() if checkpoint is None else reserved(checkpoint):
         try:
-            title = f"Training {run.world.name}"
-            with reporter(progress, title, lambda run: run.share_done, _status) as report:
-                _train(run, report, checkpoint, worth_saving)
-        finally:
-            cut_short = run.steps and not run.finished
-            if checkpoint is not None and (cut_short or time.monotonic() >= worth_saving):
-                run.save(checkpoint)
-    except (Exception, KeyboardInterrupt) as error:
-        error.run = run  # type: ignore[union-attr]
-        raise
+            try:
+                with reporter(progress, title, lambda run: run.share_done, _status) as report:
+                    _train(run, report, checkpoint, worth_saving)
+            finally:
+                cut_short = run.steps and not run.finished
+                if checkpoint is not None and (cut_short or time.monotonic() >= worth_saving):
+                    run.save(checkpoint)
+        except (Exception, KeyboardInterrupt) as error:
+            error.run = run  # type: ignore[union-attr]
+            raise
 
 
 def _train(
@@ -53,7 +53,10 @@ def _train(
                 return
             if checkpoint is not None and due and can_pause:
                 began = time.monotonic()
-                run.save(checkpoint)
+                try:
+                    run.save(checkpoint)
+                except WriteError as error:
+                    logging.getLogger("qlearnlab").warning("%s Training goes on.", error)
                 ended = time.monotonic()
                 next_checkpoint = ended + max(CHECKPOINT_SECONDS, 20 * (ended - began))
             last_episode = run.episodes + 1 if due or interrupted.is_set() else run.last_episode

@@ -1,17 +1,16 @@
 """Games played for a picture: as many as are quick, and no more frames than can be watched."""
 
+import contextlib
 from typing import NamedTuple
 
 import numpy as np
 
-from qlearnlab.learning.learner import TableLearner
-from qlearnlab.runs.evaluation import Evaluation, Playback
+from qlearnlab.learning.engine import ENDLESS
+from qlearnlab.runs.evaluation import Evaluation, OutOfStepsError, Playback, quick_evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.world import Scene
 
-MOST_GAMES = 100
-QUICK_STEPS, SLOW_STEPS = 500_000, 50_000  # For a compiled table, and for Python or a network
 MOST_FRAMES, FOLLOWED_STEPS = 200, 40
 
 
@@ -26,13 +25,12 @@ def can_play(run: Run) -> bool:
     return not isinstance(run.world, AbsentWorld)
 
 
-def quick_evaluation(run: Run, seed: int = 1) -> Evaluation:
-    """`run.evaluate()`, on fewer games if they are long. It counts steps, so that it repeats."""
-    is_quick = run.world.mode != "python" and isinstance(run.learner, TableLearner)
-    games, steps = run.playback(seed), QUICK_STEPS if is_quick else SLOW_STEPS
-    while len(games.history) < MOST_GAMES and games.engine.steps < steps:
-        games.play(len(games.history) + 1)
-    return run.evaluate(len(games.history), seed)
+def unasked_evaluation(run: Run) -> Evaluation | None:
+    """For a picture that is not of play. The user's world takes no more steps than training."""
+    with contextlib.suppress(OutOfStepsError):
+        if can_play(run):
+            return quick_evaluation(run.learner, run.steps if run.world.shared else ENDLESS)
+    return None
 
 
 def race(run: Run, seed: int) -> tuple[list[Frame], list[Frame]]:

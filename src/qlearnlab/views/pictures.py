@@ -2,12 +2,11 @@
 
 import inspect
 import pkgutil
-from pathlib import Path
 from typing import Any
 
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.base.declared import Choice
-from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.views.subjects import has_map, table_of
@@ -35,7 +34,7 @@ def plot(subject: Any, kind: str | None = None, out: PathLike | None = None, **o
     figures, for .png or .svg. "replay" is a .gif of trained beside random; it takes `seed`.
     A sweep has "curve", "scores" and, for two settings, "heatmap"; those two take `measure`.
     """
-    format = None if out is None else Path(out).suffix.lower().lstrip(".")
+    format = None if out is None else typed_path(out).suffix.lower().lstrip(".")
     kind = kind_for(subject, kind, format)
     if format not in (None, *formats_of(kind)):
         endings = " or ".join(f".{each}" for each in formats_of(kind))

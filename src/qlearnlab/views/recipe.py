@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from qlearnlab.base.declared import Kind, Switch, declarations
+from qlearnlab.base.literals import is_lost, is_marked, source_of
 from qlearnlab.learning.settings import Settings
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
@@ -59,6 +60,9 @@ def recipe(run: Run) -> Recipe:
 def making(world: World) -> Making:
     source, word, plugin, caveats = naming(world.name, needs_code=not world.portable)
     options = _unusual_options(world) | plugin
+    caveats += [
+        f"Put your own {name} in place of the dots." for name in options if is_lost(options[name])
+    ]
     for name in MAPS:
         if len(str(options.get(name))) > LONGEST_MAP:
             options[name] = "my_map.txt"
@@ -81,7 +85,8 @@ def call(function: str, *arguments: str, **keywords: Any) -> str:
     """A call in Python, on one line if it fits. `arguments` are code; `keywords` are values."""
     parts = [*arguments]
     for name, value in keywords.items():
-        parts.append(f"{name}={value!r}" if name.isidentifier() else f"**{ {name: value}!r}")
+        code = source_of(value)
+        parts.append(f"{name}={code}" if name.isidentifier() else f"**{{{name!r}: {code}}}")
     if len(line := f"{function}({', '.join(parts)})") <= LINE - len("world = "):
         return line
     return "".join([f"{function}(\n", *(f"    {part},\n" for part in parts), ")"])
@@ -92,7 +97,9 @@ def flags(values: Mapping[str, Any]) -> Iterator[str]:
     declared = declarations(Settings) | declarations(Options)
     for name, value in values.items():
         kind, flag = declared[name].kind if name in declared else None, name.replace("_", "-")
-        if isinstance(kind, Switch):
+        if is_marked(value):
+            yield from ("--option", f"{name}={source_of(value)}")
+        elif isinstance(kind, Switch):
             yield f"--{flag}" if value else f"--no-{flag}"
         elif kind and _same(kind.parse(text := as_typed(value)), value):
             yield from [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
@@ -102,6 +109,8 @@ def flags(values: Mapping[str, Any]) -> Iterator[str]:
 
 
 def as_typed(value: Any, joint: str = ",") -> str:
+    if is_marked(value):
+        return source_of(value)
     if isinstance(value, Mapping):
         return joint.join(f"{name}={as_typed(each)}" for name, each in value.items())
     if isinstance(value, list | tuple):
@@ -143,7 +152,8 @@ def _give(given: dict[str, Any], run: Run) -> bool:
 
 
 def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) -> str:
-    lines = ["import qlearnlab as ql", "", f"world = {world.python}"]
+    lines = ["import numpy as np"] * ("np." in world.python)
+    lines += ["import qlearnlab as ql", "", f"world = {world.python}"]
     stops = [None if change.finished else change.step for change in changes]
     stops.append(run.steps if run.finished and not run.just_finished else None)
     for index, (settings, stop) in enumerate(zip([first, *(c.settings for c in changes)], stops)):

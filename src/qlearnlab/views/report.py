@@ -1,12 +1,11 @@
 """One HTML file about a run or a sweep. It needs nothing else to open."""
 
 from importlib import import_module, resources
-from pathlib import Path
 from typing import Any
 
 import qlearnlab
 from qlearnlab.analysis.sweeps.results import Sweep
-from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.views.markup import Html, tag
@@ -17,7 +16,7 @@ SELF_CONTAINED = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 def report(subject: Run | Sweep, path: PathLike) -> None:
     """Write the report of a run or a sweep to an .html file. One that is there is replaced."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+    if typed_path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError("To save a report, end the file's name in .html.")
     with atomic_write(path) as file:
         file.write(report_html(subject).encode(errors="replace"))

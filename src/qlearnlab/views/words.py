@@ -15,11 +15,12 @@ def endings(counts: Mapping[str, int]) -> str:
 def results(agents: Mapping[str, Any], score_name: str) -> tuple[list[str], list[list[str]]]:
     """Evaluations side by side: the headings, and a row for each."""
     shows_reward = score_name != "reward"
-    headings = ["", score_name, "sd", "best", *["reward"] * shows_reward, "steps"]
+    headings = ["", score_name, "95% interval", "sd", "best", *["reward"] * shows_reward, "steps"]
     return [*headings, "how they ended"], [
         [
             name,
             number(result.mean_score),
+            " to ".join(map(number, result.interval or ())) or "-",
             number(round(result.std_score, 9)),
             number(result.best_score),
             *[number(result.mean_reward)] * shows_reward,

@@ -8,7 +8,8 @@ import numpy as np
 from qlearnlab.base.arrays import Arrays
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.states import SeenStates, States, plain
+from qlearnlab.worlds.plain import plain
+from qlearnlab.worlds.states import SeenStates, States
 from qlearnlab.worlds.world import Simulation, World
 
 
@@ -19,7 +20,7 @@ def outline(world: World) -> dict[str, Any]:
         "options": world.options,
         "portable": world.portable,
         "size": world.size,
-        "actions": plain(world.actions),
+        "actions": world.plain(world.actions),
         "endings": sorted(world.endings.items()),
         "mode": world.mode,
         "score_name": world.score_name,
@@ -34,17 +35,18 @@ class AbsentWorld(World):
 
     portable = False
 
-    def __init__(self, outline: Mapping[str, Any], max_steps: int) -> None:
+    def __init__(self, outline: Mapping[str, Any], max_steps: int, reason: str = "") -> None:
         self.name, self.mode = str(outline["name"]), str(outline["mode"])
         self.actions: tuple[Hashable, ...] = plain(list(outline["actions"]))
         self.endings = {int(np.int8(code)): str(name) for code, name in outline["endings"]}
         self.score_name, self.max_steps = str(outline["score_name"]), max_steps
         self.noisy, self.has_masks = bool(outline["noisy"]), bool(outline["has_masks"])
         self.options, self.size = dict(outline["options"]), outline["size"]
-        self.grows = bool(outline["grows"])
+        self.grows, self.reason = bool(outline["grows"]), reason
+        self.attributes = None if outline["attributes"] is None else dict(outline["attributes"])
 
     def new_states(self) -> States:
-        states = SeenStates()
+        states = SeenStates(plain=self.plain)
         states.grows = self.grows
         return states
 
@@ -58,8 +60,9 @@ class AbsentWorld(World):
 
     def refusal(self) -> InputError:
         return InputError(
-            f"This run was trained on your own code ({self.name}), which a run file never loads. "
-            "Give it again: ql.load(path, world=...), or --world or --plugin in a command."
+            self.reason
+            or f"This run was trained on your own code ({self.name}), which a run file never "
+            "loads. Give it again: ql.load(path, world=...), or --world or --plugin in a command."
         )
 
     def gymnasium_action(self, column: int) -> Any:

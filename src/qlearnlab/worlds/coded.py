@@ -12,7 +12,8 @@ import numpy as np
 
 from qlearnlab.base.arrays import Arrays, require
 from qlearnlab.base.compiler import compiled, kernel
-from qlearnlab.worlds.states import SPARE_ROWS, States, plain
+from qlearnlab.worlds.plain import plain
+from qlearnlab.worlds.states import SPARE_ROWS, States
 
 MOST_LISTED = 2**12
 EMPTY = -1

@@ -3,12 +3,14 @@
 import inspect
 import os
 import pkgutil
+import re
 from collections.abc import Callable
 from typing import Any
 
 import gymnasium
 
 from qlearnlab.base.declared import checked
+from qlearnlab.base.literals import from_json, is_lost
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.grids.formats import SUFFIXES
@@ -54,16 +56,22 @@ def rebuild(name: str, options: dict[str, Any], plugin: Any = None) -> World:
     if name not in WORLDS and not adapt.is_standard(name):
         raise unknown("world", name, WORLDS)
     takes_plugin = name in WORLDS and "plugin" in inspect.signature(maker_of(name)).parameters
-    return world(name, **harmless(options), **{"plugin": plugin} if takes_plugin else {})
+    return world(name, **_from_file(options), **{"plugin": plugin} if takes_plugin else {})
 
 
-def again(source: Any, options: dict[str, Any]) -> World:
-    """The user's own world, with the options that a run file remembers for it."""
+def again(source: Any, options: dict[str, Any], given: dict[str, Any] | None = None) -> World:
+    """The user's own world, with the options that a file remembers and any that are `given`."""
     if isinstance(source, World):
-        return source
-    if not isinstance(source, str | type) and not inspect.isfunction(source):
+        options = {}
+    elif not isinstance(source, str | type) and not inspect.isfunction(source):
         options = {name: value for name, value in options.items() if name in adapt.OWN_OPTIONS}
-    return world(source, **harmless(options))
+    return world(source, **_from_file(options), **given or {})
+
+
+def _from_file(options: dict[str, Any]) -> dict[str, Any]:
+    for name in filter(lambda name: is_lost(options[name]), options):
+        raise InputError(f"A file cannot hold the option {name}, so make the world yourself.")
+    return harmless({name: from_json(value) for name, value in options.items()})
 
 
 def harmless(options: dict[str, Any]) -> dict[str, Any]:
@@ -97,5 +105,7 @@ def _known_id(text: str) -> str:
     if text in gymnasium.registry or ":" in text:  # For module:Id, Gymnasium imports the module.
         return text
     if newer := adapt.newer_id(text):
+        if not re.search(r"-v\d+$", text):  # As for Gymnasium, no version means the latest.
+            return newer
         raise InputError(f"Gymnasium has no {text}. Use {newer}.")
     raise unknown("world", text, [*WORLDS, *gymnasium.registry])

@@ -1,17 +1,15 @@
 """Which state each row of a table stands for."""
 
 import copy
-import dataclasses
-import enum
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays, require
-from qlearnlab.errors import InputError
+from qlearnlab.worlds.plain import ComparedName, Plain, atoms, plain
 
 SPARE_ROWS = 4096
 SAMPLED_ROWS = 5000
@@ -101,10 +99,15 @@ class SeenStates(States):
 
     grows = True
 
-    def __init__(self, known: Iterable[Hashable] = ()) -> None:
-        self.listing = list(known)
-        # By plain form, and by any other spelling that hashes.
+    def __init__(self, known: Iterable[Hashable] = (), plain: Plain = plain) -> None:
+        self.listing, self.plain = list(known), plain
+        # By plain form; and, as that is quicker, by the state itself where it can be hashed.
         self.rows: dict[Any, int] = {state: row for row, state in enumerate(self.listing)}
+        # A class's own `__eq__` may call states equal whose plain forms differ, such as a board and
+        # its mirror image. A file keeps those forms, since it cannot keep the class.
+        self.by_equality: dict[Any, int] = {}
+        self.aliases: dict[Any, int] = {}
+        self._compared_rows: set[int] = set()
 
     def __len__(self) -> int:
         return len(self.listing)
@@ -116,15 +119,25 @@ class SeenStates(States):
         return self.listing[row]
 
     def row(self, state: Any) -> int | None:
-        return self.rows.get(plain(state))
+        row = self.rows.get(self.plain(state))
+        if row is None and self.by_equality and _hashes_by_value(state):
+            return self.by_equality.get(state)
+        return row
 
     def add(self, state: Any) -> int:
-        key = plain(state)
-        row = self.rows.setdefault(key, len(self.listing))
-        if row == len(self.listing):
-            self.listing.append(key)
-        if key is not state and _is_value(state):
+        key, count = self.plain(state), len(self.listing)
+        row = self.rows.get(key, count)
+        if key is not state and ComparedName in map(type, atoms(key)):
+            if row not in self._compared_rows and _hashes_by_value(state):
+                equal = self.by_equality.setdefault(copy.deepcopy(state), row)
+                if row == count != equal:
+                    row = self.aliases[key] = equal
+                self._compared_rows.add(row)
+        elif key is not state and _hashes_by_value(state):
             self.rows[copy.deepcopy(state)] = row
+        self.rows[key] = row
+        if row == count:
+            self.listing.append(key)
         return row
 
     def finder(self, learning: bool) -> Callable[[Any], int]:
@@ -134,64 +147,38 @@ class SeenStates(States):
         def row_of(state: Any) -> int:
             try:
                 return rows[state]
-            except (KeyError, TypeError):
+            except (KeyError, TypeError, RecursionError):
                 pass
-            return self.add(state) if learning else rows.get(plain(state), len(self))
+            if learning:
+                return self.add(state)
+            return len(self) if (row := self.row(state)) is None else row
 
         return row_of
 
     def snapshot(self) -> Arrays:
         return self.listed()
 
+    def listed(self) -> Arrays:
+        aliases = {"aliases": _as_bytes(list(self.aliases.items()))} if self.aliases else {}
+        return super().listed() | aliases
+
     def restore_listed(self, saved: Mapping[str, np.ndarray]) -> None:
         self.listing[:] = _from_bytes(saved["listing"])
         self.rows.clear()
         self.rows.update(zip(self.listing, range(len(self.listing))))
         require(len(self.rows) == len(self.listing), "list of states")
+        self.aliases = dict(_from_bytes(saved["aliases"])) if "aliases" in saved else {}
+        for row in self.aliases.values():
+            require(type(row) is int and 0 <= row < len(self), "list of states")
+        self.rows.update(self.aliases)
 
 
-_ATOMS = frozenset({int, str, bool, type(None)})
-
-
-def plain(state: Any) -> Any:
-    """A state as numbers and text in nested tuples, so that equal states hash and save alike."""
-    kind = type(state)
-    if kind in _ATOMS or (kind is tuple and _ATOMS.issuperset(map(type, state))):
-        return state
-    match state:
-        case enum.Enum():
-            return plain(state.value) if isinstance(state, int | str) else str(state)
-        case np.ndarray() | np.generic():
-            return plain(state.tolist())
-        case float():
-            return state if state == state else "nan"  # NaN equals nothing, not even itself.
-        case tuple() | list():
-            return tuple(map(plain, state))
-        case Mapping():
-            return tuple(sorted(map(plain, state.items()), key=repr))
-        case Set():
-            return tuple(sorted(map(plain, state), key=repr))
-        case _ if dataclasses.is_dataclass(state):
-            compared = (field.name for field in dataclasses.fields(state) if field.compare)
-            return tuple(plain(getattr(state, name)) for name in compared)
-        case _ if kind.__repr__ is object.__repr__:
-            return plain(_attributes(state))
-    return repr(state)
-
-
-def _attributes(state: Any) -> Any:
-    if (attributes := state.__getstate__()) is None:
-        raise InputError(f"The state {state!r} holds nothing that tells it from other states.")
-    return attributes
-
-
-def _is_value(state: Any) -> bool:
-    """Whether it hashes by what it holds. An object that hashes by identity may be changed."""
+def _hashes_by_value(state: Any) -> bool:
+    """An object that hashes by identity may be changed later."""
     try:
-        return type(state).__hash__ is not object.__hash__ and hash(state) == hash(
-            copy.deepcopy(state)
-        )
-    except TypeError:
+        by_identity = type(state).__hash__ is object.__hash__
+        return not by_identity and hash(state) == hash(copy.deepcopy(state))
+    except (TypeError, AttributeError, RecursionError):
         return False
 
 

@@ -3,6 +3,7 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -11,6 +12,7 @@ from qlearnlab.base.arrays import Arrays
 from qlearnlab.base.compiler import kernel
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError, unknown
+from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.states import States
 
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
@@ -106,6 +108,27 @@ class World(ABC):
 
     options: dict[str, Any]  # As plain JSON values
     portable = True  # Whether `name` and `options` make it again, without the user's own code
+    # If it was given as an object, a digest of each of its attributes. None if that is not known.
+    attributes: Mapping[str, str] | None = MappingProxyType({})
+    env: Any = None  # The environment that it was made from, if any
+    plain: Any = staticmethod(plain)  # Spells the user's own states
+
+    @property
+    def steps_taken(self) -> int:
+        """If it is `shared`: how often it has been stepped, for any purpose."""
+        return 0
+
+    @property
+    def lacks_bounds(self) -> bool:
+        """Whether it must be played before its observations can be sorted into bins."""
+        return False
+
+    def find_bounds(self, steps: int, episodes: int) -> None:
+        """Find them by random play, within both limits."""
+        raise NotImplementedError
+
+    def use_bounds(self, bounds: list[list[float]]) -> None:
+        raise NotImplementedError
 
     @abstractmethod
     def new_states(self) -> States:
@@ -137,9 +160,10 @@ class World(ABC):
 
     def column_of(self, action: Any) -> int:
         """Where an action stands in `actions`."""
-        if action not in self.actions:
+        name = plain(action) if isinstance(action, np.ndarray | list | dict) else action
+        if name not in self.actions:
             raise unknown("action", action, self.actions)
-        return self.actions.index(action)
+        return self.actions.index(name)
 
     def __repr__(self) -> str:
         states = "" if self.size is None else f"{self.size:,} states, "
@@ -147,7 +171,7 @@ class World(ABC):
 
 
 def checked_mask(mask: Any, length: int) -> np.ndarray:
-    if np.shape(mask) != (length,):
+    if (isinstance(mask, tuple | list) and len(mask) != length) or np.shape(mask) != (length,):
         raise InputError(
             f"An action mask must hold one entry for each of the {length} actions, "
             f"not {mask!r:.60}. To ignore masks, give masks=False."

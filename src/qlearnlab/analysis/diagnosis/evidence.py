@@ -1,5 +1,6 @@
 """What is known about a run. Each fact is worked out when a check first asks for it."""
 
+import contextlib
 import math
 from functools import cached_property
 from typing import Any
@@ -9,32 +10,72 @@ import numpy as np
 from qlearnlab.analysis.diagnosis.comparison import Comparison, can_compare
 from qlearnlab.analysis.diagnosis.watching import Moment, watch_ending
 from qlearnlab.base.numerals import number
+from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.learning.history import History
 from qlearnlab.learning.learner import TableLearner
 from qlearnlab.learning.settings import Settings, overlay
 from qlearnlab.runs.defaults import best_known
-from qlearnlab.runs.evaluation import Evaluation
+from qlearnlab.runs.evaluation import (
+    USUAL_SEED,
+    Evaluation,
+    OutOfStepsError,
+    Playback,
+    quick_evaluation,
+)
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.snake.world import SnakeWorld
 
-GAMES, SEED = 100, 1  # As in `run.evaluate()`
-PLAYING_SECONDS = 2  # Where games are long or slow, fewer are played.
 FAR_OFF = 1 / 3
 
 
 class Evidence:
-    def __init__(self, run: Run, evaluation: Evaluation | None = None) -> None:
+    """All its play together takes at most `spare_steps`, if those are given."""
+
+    def __init__(
+        self, run: Run, evaluation: Evaluation | None = None, spare_steps: int = ENDLESS
+    ) -> None:
         self.run, self.world, self.settings = run, run.world, run.settings
         self.history, self._evaluation = run.history, evaluation
-        self.can_play = not isinstance(run.world, AbsentWorld)
+        self.has_world = not isinstance(run.world, AbsentWorld)
         self.has_table = isinstance(run.learner, TableLearner)
+        self._spare_steps, self._steps_before = spare_steps, run.world.steps_taken
 
     @cached_property
+    def can_play(self) -> bool:
+        """Whether there is a greedy game to look at."""
+        with contextlib.suppress(OutOfStepsError):
+            if self.has_world and not self._evaluation:
+                self._evaluation = quick_evaluation(self.run.learner, self._spare_steps // 3)
+        return self._evaluation is not None
+
+    @property
     def greedy(self) -> Evaluation:
-        return self._evaluation or Evaluation(
-            self.run.learner, self.settings.max_steps, GAMES, SEED, seconds=PLAYING_SECONDS
-        )
+        if not self.can_play or self._evaluation is None:
+            raise OutOfStepsError
+        return self._evaluation
+
+    @cached_property
+    def baseline(self) -> Evaluation | None:
+        """A random agent's games, unless the steps ran out."""
+        with contextlib.suppress(OutOfStepsError):
+            if self.steps_left >= self._spare_steps // 3:
+                return self.greedy.random
+        return None
+
+    @property
+    def random(self) -> Evaluation:
+        if self.baseline is None:
+            raise OutOfStepsError
+        return self.baseline
+
+    @property
+    def steps_left(self) -> int:
+        return self._spare_steps - (self.world.steps_taken - self._steps_before)
+
+    def playback(self, seed: int = USUAL_SEED, random: bool = False) -> Playback:
+        """Finish with one before taking the next, since each may use all the steps left."""
+        return Playback(self.run.learner, seed, random, self.steps_left)
 
     @cached_property
     def exact(self) -> Comparison | None:
@@ -61,7 +102,9 @@ class Evidence:
     def last_moments(self) -> list[Moment]:
         """The end of the first greedy game that was cut short, if there is one."""
         games = np.flatnonzero(cut_short(self.greedy.history))
-        return watch_ending(self.run, self.greedy, int(games[0])) if len(games) else []
+        if not len(games):
+            return []
+        return watch_ending(self.playback(self.greedy.seed), self.greedy, int(games[0]))
 
     @cached_property
     def is_aimless(self) -> bool:
@@ -89,7 +132,7 @@ class Evidence:
         best, greedy = self.history.rewards.max(initial=-np.inf), self.greedy.mean_reward
         if best <= greedy or math.isclose(best, greedy):
             return False
-        return bool(greedy < (best + self.greedy.random.mean_reward) / 2)
+        return bool(greedy < (best + self.random.mean_reward) / 2)
 
     @property
     def low_food(self) -> float:
@@ -104,7 +147,7 @@ class Evidence:
             best, own = self.exact.solution.start_value, self.exact.policy_value
             worth = f"is worth {number(own)}" if math.isfinite(own) else "may never finish"
             return f"The greedy policy {worth}, and the best one is worth {number(best)}."
-        scores = self.greedy.mean_score, self.greedy.random.mean_score
+        scores = self.greedy.mean_score, self.random.mean_score
         return (
             f"Greedy play averages {number(scores[0])} {self.world.score_name} an episode, "
             f"and random play {number(scores[1])}."

@@ -1,16 +1,19 @@
 """`diagnose`: every check, causes before their symptoms."""
 
+import contextlib
 import dataclasses
+from collections.abc import Callable
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.farming import goal_out_of_sight, reward_farming
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.diagnosis.hidden import hidden_state
 from qlearnlab.analysis.diagnosis.loops import loop
+from qlearnlab.analysis.diagnosis.no_effect import no_effect
 from qlearnlab.analysis.diagnosis.practice import under_explored, unstable, untrained
 from qlearnlab.analysis.diagnosis.silence import always_truncated, no_reward
 from qlearnlab.errors import InputError
-from qlearnlab.runs.evaluation import Evaluation
+from qlearnlab.runs.evaluation import Evaluation, OutOfStepsError
 from qlearnlab.runs.run import Run
 
 
@@ -25,15 +28,22 @@ def diagnose(run: Run, evaluation: Evaluation | None = None) -> list[Finding]:
 
 
 def findings_in(case: Evidence) -> list[Finding]:
-    farming = reward_farming(case)
-    found = list(filter(None, [farming, untrained(case), no_reward(case), always_truncated(case)]))
-    cause = None if found else hidden_state(case) or unstable(case)
-    stuck = None if farming else loop(case)
+    def check(find: Callable[[Evidence], Finding | None]) -> Finding | None:
+        with contextlib.suppress(OutOfStepsError):
+            return find(case)
+        return None
+
+    if ignored := check(no_effect):
+        return [ignored]
+    farming = check(reward_farming)
+    found = list(filter(None, [farming, *map(check, (untrained, no_reward, always_truncated))]))
+    cause = None if found else check(hidden_state) or check(unstable)
+    stuck = None if farming else check(loop)
     # Values that were set by hand, or imported, may loop without any lack of practice.
     is_explained = found or cause or (stuck and not case.run.steps)
-    lack = None if is_explained else under_explored(case)
+    lack = None if is_explained else check(under_explored)
     found += filter(None, [cause, stuck, lack])
-    if not found and (blind := goal_out_of_sight(case)):
+    if not found and (blind := check(goal_out_of_sight)):
         found.append(blind)
     if found and "steps" in found[0].settings and "episodes" in case.run.given:
         suggestion = f"{found[0].suggestion} Leave out episodes."

@@ -11,7 +11,6 @@ from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, percent
 from qlearnlab.analysis.diagnosis.remedies import finer_bins
 from qlearnlab.analysis.diagnosis.watching import Moment, next_moment
 from qlearnlab.base.numerals import number
-from qlearnlab.runs.run import Run
 from qlearnlab.worlds.snake.world import SnakeWorld
 
 FEWEST_EPISODES = 30
@@ -36,14 +35,14 @@ def hidden_state(case: Evidence) -> Finding | None:
     return Finding.of("hidden-state", f"{stalled}, because {cause[0]}.", cause[1])
 
 
-def _random_play(run: Run, steps: int) -> list[Moment]:
-    game = run.playback(random=True)
+def _random_play(case: Evidence, steps: int) -> list[Moment]:
+    game = case.playback(random=True)
     return [next_moment(game) for _ in range(steps)]
 
 
 def _blind_snake(case: Evidence) -> Cause | None:
     """The board settles whether a move kills, and whether it nears the food. Does the state?"""
-    moments, options = _random_play(case.run, PROBING_STEPS), case.world.options
+    moments, options = _random_play(case, PROBING_STEPS), case.world.options
     deaths = [moment for moment in moments if moment.ending in ("wall", "body")]
     safe = [moment for moment in moments if not moment.ending]
     nearing = [moment for moment in safe if _nears_food(moment)]
@@ -90,9 +89,9 @@ def _forgetful(case: Evidence) -> Cause | None:
         return None
     # In a slow world, this takes a small part of the time that training did.
     steps = min(PROBING_STEPS, case.run.steps // 10)
-    for pasts in itertools.islice(_conflicts(_random_play(case.run, steps)), MOST_CONFLICTS):
+    for pasts in itertools.islice(_conflicts(_random_play(case, steps)), MOST_CONFLICTS):
         cost = AGREEING * sum(map(len, pasts))
-        if cost <= 2 * steps and all(_always_follows(case.run, past) for past in pasts):
+        if cost <= 2 * steps and all(_always_follows(case, past) for past in pasts):
             one, other = (past[-1] for past in pasts)
             return (
                 f"the state leaves out something that the world knows. In state {one.scene.text}, "
@@ -120,13 +119,13 @@ def _outcome(moment: Moment) -> Hashable:
     return moment.after, moment.reward
 
 
-def _always_follows(run: Run, past: list[Moment]) -> bool:
+def _always_follows(case: Evidence, past: list[Moment]) -> bool:
     """Whether new games that go the same way up to the last step also take that step alike."""
     agreeing = 0
     for seed in range(2, 2 + REPLAYS):
-        game = run.playback(seed)
+        game = case.playback(seed)
         for then in past:
-            column = run.world.column_of(then.action)
+            column = case.world.column_of(then.action)
             if game.ending or game.scene() != then.scene or not game.allows(column):
                 break
             now = next_moment(game, column)

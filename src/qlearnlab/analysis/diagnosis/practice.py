@@ -134,7 +134,7 @@ def _still_rising(case: Evidence) -> str | None:
     _, middle, late = (history[part] for part in np.array_split(np.arange(len(history)), 3))
     before, now = middle.scores.mean(), late.scores.mean()
     luck = math.sqrt((middle.scores.var() + late.scores.var()) / len(late))
-    if now - before <= max(3 * luck, (now - case.greedy.random.mean_score) / 5):
+    if now - before <= max(3 * luck, (now - case.random.mean_score) / 5):
         return None
     if middle.epsilons.mean() - late.epsilons.mean() > 0.05:
         return None
@@ -157,7 +157,7 @@ def _plays_badly(case: Evidence) -> bool:
     """Where the best score is unknown, only doing no better than chance is surely bad."""
     if case.exact or isinstance(case.world, SnakeWorld):
         return case.is_low
-    random, rewards = case.greedy.random, case.history.rewards
+    random, rewards = case.random, case.history.rewards
     # A hundred games say little in a noisy world, so the end of training must bear them out.
     lately = rewards[-max(1, len(rewards) // STRETCHES) :].mean()
     chance = random.mean_reward + random.std_reward / math.sqrt(random.episodes)

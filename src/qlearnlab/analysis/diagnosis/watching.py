@@ -3,9 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from qlearnlab.learning.loop import AGENT_CHOOSES
 from qlearnlab.runs.evaluation import Evaluation, Playback
-from qlearnlab.runs.run import Run
 from qlearnlab.worlds.world import Scene
 
 WATCHED_STEPS = 600
@@ -19,7 +17,7 @@ class Moment(NamedTuple):
     ending: str | None
 
 
-def next_moment(game: Playback, column: int = AGENT_CHOOSES) -> Moment:
+def next_moment(game: Playback, column: int | None = None) -> Moment:
     """One step, in a new game if the last has ended."""
     game.advance(0)
     scene = game.scene()
@@ -27,9 +25,8 @@ def next_moment(game: Playback, column: int = AGENT_CHOOSES) -> Moment:
     return Moment(scene, game.learner.world.actions[column], reward, game.scene(), game.ending)
 
 
-def watch_ending(run: Run, evaluation: Evaluation, number: int) -> list[Moment]:
+def watch_ending(game: Playback, evaluation: Evaluation, number: int) -> list[Moment]:
     """The last steps of one of an evaluation's games; empty, if this time it is not cut short."""
-    game = run.playback(evaluation.seed)
     game.play(number)
     game.advance(max(0, int(evaluation.lengths[number]) - WATCHED_STEPS))
     moments: list[Moment] = []

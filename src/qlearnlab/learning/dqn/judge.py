@@ -8,7 +8,7 @@ import numpy as np
 from qlearnlab.base.rng import stream
 from qlearnlab.learning.dqn.building import new_player
 from qlearnlab.learning.dqn.network import Network
-from qlearnlab.learning.engine import Engine
+from qlearnlab.learning.engine import ENDLESS, Engine
 from qlearnlab.learning.settings import Settings
 from qlearnlab.worlds.features.reading import Features
 
@@ -81,9 +81,13 @@ class Judge:
         simulation = features.simulation(stream(settings.seed, "validation world"), learning=False)
         engine = Engine(features.world, simulation, settings.max_steps, settings.memory_limit)
         # Long games are fewer, so that judging takes about as many steps as training at most.
-        while engine.episodes < settings.validation_episodes:
-            engine.advance(player, CHUNK_STEPS, engine.episodes + 1)
+        # The user's own world may be a real robot, so there a game may be given up.
+        most = max(1, settings.validate_every // 3) if features.shared else ENDLESS
+        while engine.episodes < settings.validation_episodes and engine.steps < most:
+            engine.advance(player, min(CHUNK_STEPS, most - engine.steps), engine.episodes + 1)
             yield
             if engine.ending and engine.steps >= settings.validate_every:
                 break
+        if not engine.episodes:
+            return Result(engine.score, float(engine.now["total_reward"]))
         return Result(engine.history.scores.mean(), engine.history.rewards.mean())

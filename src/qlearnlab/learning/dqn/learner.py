@@ -130,7 +130,10 @@ class NetworkLearner(Learner):
         self._games = None
 
     def refresh(self) -> None:
-        if not np.isfinite(self.agent.online.parameters).all():
+        self.check()
+
+    def check(self) -> None:
+        if not all(np.isfinite(each.parameters).all() for each in (self.agent.online, self.best)):
             raise InputError(
                 "The network holds a weight that is NaN or infinite. Start a new run with a lower "
                 "alpha or a higher reward_unit."

@@ -13,7 +13,7 @@ from qlearnlab.runs.importing.sheets import read_csv, read_xlsx
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.options import SHAPING_STATES
-from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.world import World
 
 READERS = {

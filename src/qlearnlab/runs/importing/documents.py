@@ -12,7 +12,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import check_given
 from qlearnlab.runs.importing.fitting import Found
 from qlearnlab.runs.spelling import parse, spell
-from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.world import World
 
 MOST_VALUES = 10**8

@@ -14,7 +14,8 @@ from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.spelling import parse, spell
-from qlearnlab.worlds.states import SeenStates, plain
+from qlearnlab.worlds.plain import plain
+from qlearnlab.worlds.states import SeenStates
 from qlearnlab.worlds.world import World
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from qlearnlab.errors import InputError
 from qlearnlab.runs.importing.fitting import Found, places_of
 from qlearnlab.runs.spelling import HEADINGS, parse, spell
-from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.world import World
 
 SEPARATORS = ",;\t| "

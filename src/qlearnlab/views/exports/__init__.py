@@ -3,12 +3,11 @@
 import io
 import pkgutil
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.base.declared import Choice
-from qlearnlab.base.files import PathLike, atomic_write
+from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 
 # By what is exported, then by format. Each writer is imported when it is first used.
@@ -32,7 +31,7 @@ def export(subject: Any, path: PathLike, what: str | None = None) -> None:
     policy as .py. `what="history"` gives a run's episodes as .csv. A sweep gives its runs as .csv,
     or with `what="curves"` its learning curves.
     """
-    write = writer_for(subject, Path(path).suffix, what)
+    write = writer_for(subject, typed_path(path).suffix, what)
     with atomic_write(path) as file:
         write(subject, file)
 

@@ -5,10 +5,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from qlearnlab.errors import InputError
 from qlearnlab.learning.qtable import QTable
 from qlearnlab.views.subjects import table_of
+from qlearnlab.worlds.plain import OBJECT, atoms, plain
 from qlearnlab.worlds.python.bins import inner_edges
-from qlearnlab.worlds.states import plain
 
 MOST_SPELLED_OUT = 500  # A longer dict would not fit in a small board's memory.
 RECORDS_PER_LINE = 100
@@ -18,30 +19,71 @@ HEAD = """\
 # The greedy policy for {name}, from qlearnlab. It imports nothing, and runs on MicroPython.
 #
 #     from policy import act
-#     act({example})  # gives {answer}
+#     action = act(state)
 #
 # A state that the table lacks gets the first action.
 
 ACTIONS = {actions}
+
+
+def plain(state):
+    # As numbers and text in nested tuples
+    if hasattr(state, "_value_"):  # An enum
+        return plain(state._value_) if isinstance(state, (int, str)) else str(state)
+    if hasattr(state, "tolist"):
+        return plain(state.tolist())
+    if hasattr(state, "__dataclass_fields__"):
+        fields = state.__dataclass_fields__.values()
+        names = [f.name for f in fields if f.compare and f._field_type.name == "_FIELD"]
+        return {class_name}tuple(plain(getattr(state, name)) for name in names)
+    if hasattr(state, "items") or isinstance(state, (set, frozenset)):
+        parts = state.items() if hasattr(state, "items") else state
+        return tuple(sorted(map(plain, parts), key=repr))
+    if isinstance(state, (list, tuple)) or hasattr(state, "popleft"):
+        return tuple(map(plain, state))
+    if isinstance(state, bytes):
+        return repr(state)
+    if state is None or isinstance(state, (int, float, str)):
+        return state if state == state else "nan"
+    raise TypeError("This policy does not know states of " + str(type(state)))
+"""
+
+FLAT = """
+
+def flat(state):
+    return sum(map(flat, state), ()) if isinstance(state, tuple) else (state,)
+"""
+
+BINS = """
+
+# For each number in an observation, where one bin ends and the next begins
+EDGES = {edges}
+
+
+class Bins(tuple):
+    pass
+
+
+def state_of(observation):
+    if isinstance(observation, Bins):
+        return observation
+    pairs = zip(flat(plain(observation)), EDGES)
+    return Bins(x if edges is None else sum(edge <= x for edge in edges) for x, edges in pairs)
 """
 
 SPELLED_OUT = """
+
 # For each state, the place of its action in ACTIONS.
 POLICY = {{
 {entries}}}
 
 
 def act(state):
-    return ACTIONS[POLICY.get(plain(state), 0)]
-
-
-def plain(state):
-    if isinstance(state, dict):
-        return tuple(sorted(map(plain, state.items()), key=repr))
-    return tuple(map(plain, state)) if isinstance(state, (list, tuple)) else state
+    return ACTIONS[POLICY.get({key}, 0)]
 """
 
 PACKED = """
+
 # To fit in little memory, each state is one record of SIZE letters. LINES holds them, sorted. A
 # record gives the place of each of the state's parts in PARTS, then of its action in ACTIONS.
 PARTS = {parts}
@@ -52,7 +94,7 @@ LINES = (
 
 
 def act(state):
-    state = state if isinstance(state, (list, tuple)) else (state,)
+    state = {key}
     if len(state) != len(PARTS) or any(part not in known for part, known in zip(state, PARTS)):
         return ACTIONS[0]
     key = b"".join(code(known.index(part), len(known)) for part, known in zip(state, PARTS))
@@ -74,49 +116,54 @@ def code(place, count):
     return code(place // len(DIGITS), -(-count // len(DIGITS))) + digit
 """
 
-BINS = '''
-
-# Where one bin ends and the next begins, for each number in an observation.
-EDGES = {edges}
-
-
-def state_of(observation):
-    """The state for a flat list of measurements: act(state_of(observation))."""
-    return tuple(sum(edge <= value for edge in edges) for value, edges in zip(observation, EDGES))
-'''
-
 
 def write_policy(subject: Any, file: BinaryIO) -> None:
     q = table_of(subject)
-    states, policy, actions = list(q), q.policy(), plain(q.actions)
-    example, answer = (states[0], actions[policy[0]]) if states else ("state", actions[0])
-    text = HEAD.format(
-        name=ascii(q.world.name),
-        example=_literal(example),
-        answer=_literal(answer),
-        actions=_literal(actions),
-    )
-    parts = _parts_of(states) if len(states) > MOST_SPELLED_OUT else None
-    text += _packed(parts, policy, len(actions)) if parts else _spelled_out(states, policy)
-    file.write((text + _bins(q, example)).encode())
+    states, policy, actions = list(q), q.policy(), q.world.plain(q.actions)
+    flat = [tuple(atoms(state)) for state in states]
+    _check_recognisable(q, flat)
+    class_name = "(type(state).__name__,) + " * (q.world.plain is plain)
+    text = HEAD.format(name=ascii(q.world.name), actions=_literal(actions), class_name=class_name)
+
+    # Flat states can be packed. They also match an array of any shape, as Gymnasium's spaces do.
+    is_flat = len(set(map(len, flat))) == 1 and len(set(flat)) == len(flat) and len(flat[0]) > 0
+    key = "plain(state)"
+    if edges := _edges(q):
+        lines = "".join(f"    {each and tuple(each)},\n" for each in edges)
+        text, key = text + FLAT + BINS.format(edges=f"(\n{lines})"), "tuple(state_of(state))"
+    elif is_flat:
+        text, key = text + FLAT, "flat(plain(state))"
+    if key != "plain(state)":
+        states = flat
+    if is_flat and len(states) > MOST_SPELLED_OUT:
+        text += _packed(list(zip(*states)), policy, len(actions), key)
+    else:
+        entries = (f"    {_literal(state)}: {column},\n" for state, column in zip(states, policy))
+        text += SPELLED_OUT.format(entries="".join(entries), key=key)
+    file.write(text.encode())
 
 
-def _spelled_out(states: list[Any], policy: np.ndarray) -> str:
-    entries = (f"    {_literal(state)}: {column},\n" for state, column in zip(states, policy))
-    return SPELLED_OUT.format(entries="".join(entries))
+def _check_recognisable(q: QTable, flat: list[tuple[Any, ...]]) -> None:
+    for atom in {atom for state in flat for atom in state if isinstance(atom, str)}:
+        if atom.endswith(OBJECT) and atom.removesuffix(OBJECT).isidentifier():
+            raise InputError(
+                f"A policy file cannot recognise a {atom}. Make the states of {q.world.name} from "
+                "numbers, text, containers, arrays, enums or dataclasses; or use run.act."
+            )
 
 
-def _parts_of(states: list[Any]) -> list[Any] | None:
-    """A column for each part, if the states are single values or flat tuples of one length."""
-    if tuple not in (kinds := set(map(type, states))):
-        return [states]
-    if kinds != {tuple} or len(set(map(len, states))) > 1:
-        return None
-    parts = [[state[place] for state in states] for place in range(len(states[0]))]
-    return None if any(tuple in map(type, part) for part in parts) else parts
+def _edges(q: QTable) -> Any:
+    """For each part of a flat state, the edges of its bins, or None. Empty if there are no bins."""
+    if not (bins := q.world.options.get("bins")):
+        return ()
+    if sensing := getattr(q.world, "sensing", None):
+        return sensing.edges
+    if len(q) and [*map(type, q.states[0])] != [int] * len(bins):
+        raise InputError("To export this policy, open its run with its world.")
+    return inner_edges(bins, q.world.options["bounds"])
 
 
-def _packed(parts: list[Any], policy: np.ndarray, actions: int) -> str:
+def _packed(parts: list[Any], policy: np.ndarray, actions: int, key: str) -> str:
     known = [tuple(dict.fromkeys(part)) for part in parts]
     codes = []
     for part, values in zip(parts, known):
@@ -130,6 +177,7 @@ def _packed(parts: list[Any], policy: np.ndarray, actions: int) -> str:
         parts="(\n" + "".join(f"    {_literal(values)},\n" for values in known) + ")",
         digits=f'b"{DIGITS.tobytes().decode()}"',
         size=size,
+        key=key,
         records="".join(f'    b"{text[at : at + line]}",\n' for at in range(0, len(text), line)),
     )
 
@@ -138,14 +186,6 @@ def _code(places: np.ndarray, count: int) -> list[np.ndarray]:
     """As `code` in the file does for one place."""
     higher = _code(places // len(DIGITS), -(-count // len(DIGITS))) if count > len(DIGITS) else []
     return [*higher, DIGITS[places % len(DIGITS)]]
-
-
-def _bins(q: QTable, example: Any) -> str:
-    bins = q.world.options.get("bins")
-    if not bins or not isinstance(example, tuple) or [*map(type, example)] != [int] * len(bins):
-        return ""
-    edges = inner_edges(bins, q.world.options["bounds"])
-    return BINS.format(edges="(\n" + "".join(f"    {tuple(each)},\n" for each in edges) + ")")
 
 
 def _literal(value: Any) -> str:

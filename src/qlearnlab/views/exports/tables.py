@@ -10,7 +10,7 @@ from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.spelling import spell
 from qlearnlab.views.exports.records import as_text, listed, write_rows
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of
-from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.world import World
 
 

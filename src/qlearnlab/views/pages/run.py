@@ -6,10 +6,10 @@ from typing import Any
 from qlearnlab.analysis.diagnosis.findings import diagnose
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.learning.learner import TableLearner
-from qlearnlab.runs.evaluation import Evaluation
+from qlearnlab.runs.evaluation import Evaluation, quick_evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
-from qlearnlab.views.games import can_play, quick_evaluation
+from qlearnlab.views.games import can_play
 from qlearnlab.views.markup import Html, joined, picture, table, tag
 from qlearnlab.views.pages.parts import drawing, facts, note, q_table, reproduction, section
 from qlearnlab.views.plots.curve import draw_curve
@@ -28,7 +28,7 @@ def title(run: Run) -> str:
 
 
 def sections(run: Run) -> Iterator[Html]:
-    greedy = quick_evaluation(run) if can_play(run) else None
+    greedy = quick_evaluation(run.learner) if can_play(run) else None
     yield facts("figures", figures(run, greedy))
     if greedy:
         yield section("Diagnosis", _diagnosis(run, greedy))
@@ -81,7 +81,10 @@ def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Html]:
 def _results(run: Run, greedy: Evaluation) -> Iterator[Html]:
     yield table(*words.results({"trained": greedy, "random": greedy.random}, run.world.score_name))
     games = words.counted(greedy.episodes, "game")
-    yield note(f"Means over {games} that training never drew. The replay shows the first.")
+    yield note(
+        f"Means over {games} that training never drew, with seed {greedy.seed}. "
+        "The replay shows the first."
+    )
 
 
 def _settings(run: Run) -> Iterator[Html]:

@@ -13,7 +13,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
-from qlearnlab.views.games import can_play, quick_evaluation
+from qlearnlab.views.games import unasked_evaluation
 from qlearnlab.views.plots import style
 from qlearnlab.views.subjects import run_of
 
@@ -31,7 +31,7 @@ def learning_curve(
         raise InputError("This run has finished no episode, so it has no learning curve.")
     if window is not None:
         window = Whole(math.ceil(run.episodes / MOST_POINTS), 10**9).check("window", window)
-    return draw_curve(run, quick_evaluation(run) if can_play(run) else None, of, by, window)
+    return draw_curve(run, unasked_evaluation(run), of, by, window)
 
 
 @style.styled()

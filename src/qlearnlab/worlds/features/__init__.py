@@ -1,5 +1,7 @@
 """How each kind of world shows its states to a network."""
 
+import contextlib
+
 from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.features.built_in import AbsentFeatures, RowFeatures, SnakeFeatures
 from qlearnlab.worlds.features.python import PlainFeatures, SpaceFeatures
@@ -21,6 +23,7 @@ def features_of(world: World) -> Features:
     if isinstance(world, AbsentWorld):
         return AbsentFeatures(world)
     assert isinstance(world, PythonWorld), "a new kind of world needs features of its own"
-    space = world.observation_space
-    flattens = space is not None and space.is_np_flattenable
-    return SpaceFeatures(world) if flattens else PlainFeatures(world)
+    with contextlib.suppress(NotImplementedError):  # A space of its own, as MiniGrid's mission is
+        if world.observation_space is not None and world.observation_space.is_np_flattenable:
+            return SpaceFeatures(world)
+    return PlainFeatures(world)

@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,11 @@ from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.features.observed import Observed, ReadDynamics
 from qlearnlab.worlds.features.reading import QUANTITY, Features, Inputs, check_count, inputs_for
+from qlearnlab.worlds.plain import atoms as atoms_of
 from qlearnlab.worlds.python.bins import UNBOUNDED
 from qlearnlab.worlds.python.world import PythonWorld
 from qlearnlab.worlds.snake.own import OwnSnakeWorld
-from qlearnlab.worlds.states import SeenStates, plain
+from qlearnlab.worlds.states import SeenStates
 from qlearnlab.worlds.world import Simulation
 
 MOST_WORDS = 1024
@@ -49,7 +49,7 @@ class PythonFeatures(Features):
         return reading
 
     def state_in(self, simulation: Any, row: int) -> Any:
-        return plain(simulation.inner.observation)
+        return self.world.plain(simulation.inner.observation)
 
 
 class SpaceFeatures(PythonFeatures):
@@ -93,7 +93,7 @@ class PlainFeatures(PythonFeatures):
 
     def __init__(self, world: PythonWorld | OwnSnakeWorld) -> None:
         super().__init__(world)
-        atoms = list(_atoms(plain(world.sample(1)[0])))
+        atoms = list(atoms_of(world.plain(world.sample(1)[0])))
         self.length = len(atoms)
         check_count(self.length + MOST_WORDS)
         only_floats = bool(atoms) and all(type(atom) is float for atom in atoms)
@@ -106,8 +106,8 @@ class PlainFeatures(PythonFeatures):
         )
 
     def read(self, observation: Any, reading: np.ndarray, learning: bool) -> None:
-        state = plain(observation)
-        atoms = list(_atoms(state))
+        state = self.world.plain(observation)
+        atoms = list(atoms_of(state))
         reading[:] = 0
         if len(atoms) != self.length:
             reading[-1] = self._word(("whole", state), learning, needed=True)
@@ -135,14 +135,6 @@ class PlainFeatures(PythonFeatures):
                     f"{self.world.name} the same count of numbers, with little or no text."
                 )
         return 0 if row is None or row >= self.most_words else row + 1
-
-
-def _atoms(state: Any) -> Iterator[Any]:
-    if type(state) is tuple:
-        for part in state:
-            yield from _atoms(part)
-    else:
-        yield state
 
 
 def _not_finite(observation: Any) -> InputError:

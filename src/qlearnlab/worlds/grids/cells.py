@@ -7,8 +7,9 @@ import numpy as np
 
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.grids.maps import Tiles, marks_of
+from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.reach import outcomes_in_play
-from qlearnlab.worlds.states import States, plain
+from qlearnlab.worlds.states import States
 from qlearnlab.worlds.table import TableWorld
 
 STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])  # In the order of HEADINGS

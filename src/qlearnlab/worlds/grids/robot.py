@@ -20,7 +20,8 @@ from qlearnlab.worlds.grids.cells import (
 )
 from qlearnlab.worlds.grids.maps import Place, tiles_of
 from qlearnlab.worlds.options import with_rewards
-from qlearnlab.worlds.states import States, plain
+from qlearnlab.worlds.plain import plain
+from qlearnlab.worlds.states import States
 from qlearnlab.worlds.table import HEADINGS, Grid, TableWorld, Transitions
 
 # The layout and the lesson's rewards are from Kev's Robots' "Reinforcement Learning for Beginners".

@@ -9,7 +9,8 @@ import numpy as np
 from gymnasium import spaces
 
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.plain import plain
+from qlearnlab.worlds.python.old_gym import as_space
 
 MOST_ACTIONS = 10_000
 ATTRIBUTES = ("action_space", "actions", "ACTIONS", "n_actions", "num_actions")
@@ -17,7 +18,7 @@ ATTRIBUTES = ("action_space", "actions", "ACTIONS", "n_actions", "num_actions")
 
 def actions_of(env: Any, given: Sequence[Any] | None) -> list[Any]:
     """The actions as `step` takes them."""
-    space = getattr(env, "action_space", None)
+    space = as_space(getattr(env, "action_space", None))
     if given is None:
         actions = _own_actions(env)
     elif isinstance(space, spaces.Space):
@@ -39,14 +40,14 @@ def name_of(action: Any) -> Hashable:
 
 def _own_actions(env: Any) -> list[Any]:
     for name in ATTRIBUTES:
-        found = getattr(env, name, None)
+        found = as_space(getattr(env, name, None))
         if isinstance(found, spaces.Space):
             return _members(found)
         if isinstance(found, set | frozenset):
             return sorted(found, key=repr)  # A set's order changes from one process to the next.
         if isinstance(found, Iterable):
             return list(found)
-        if isinstance(count := getattr(found, "n", found), int | np.integer):  # Or old Gym's space
+        if isinstance(count := getattr(found, "n", found), int | np.integer):
             return list(range(_check_count(int(count))))
     raise InputError(
         f"{type(env).__name__} does not say what its actions are. Give it an `actions` list, "

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import json
 from typing import Any
 
 import gymnasium
@@ -10,8 +9,11 @@ from gymnasium.envs.registration import parse_env_id
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from qlearnlab.base.declared import Whole
+from qlearnlab.base.literals import is_lost, to_json
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.python.attributes import attributes_of
 from qlearnlab.worlds.python.chance import OwnChance
+from qlearnlab.worlds.python.old_gym import is_old, layers_of
 from qlearnlab.worlds.python.toy_text import as_table
 from qlearnlab.worlds.python.world import PythonWorld
 from qlearnlab.worlds.world import World
@@ -44,7 +46,7 @@ def from_id(env_id: str, options: dict[str, Any], arguments: dict[str, Any]) -> 
         unlimited: dict[str, Any] = {"max_episode_steps": -1, "disable_env_checker": True}
         return gymnasium.make(env_id, **arguments | unlimited)
 
-    standard = is_standard(env_id)
+    standard, stored = is_standard(env_id), _stored(arguments)
     try:
         with OwnChance(0):
             env = make(**arguments)
@@ -55,14 +57,16 @@ def from_id(env_id: str, options: dict[str, Any], arguments: dict[str, Any]) -> 
         raise
     if standard and arguments.get("map_name", "") is None:  # FrozenLake drew a map: keep that one.
         arguments = arguments | {"desc": [b"".join(row).decode() for row in env.unwrapped.desc]}
+        stored["desc"] = arguments["desc"]
 
-    registered = gymnasium.spec(env_id.rpartition(":")[2]).max_episode_steps
+    registered = gymnasium.spec(env.unwrapped.spec.id).max_episode_steps
     limit = arguments.get("max_episode_steps")
     limit = registered if limit is None else _LIMIT.check("max_episode_steps", limit)
     fresh_env = functools.partial(make, **arguments) if standard else None
     world = _adapt(env_id, env, limit, options, fresh_env)
-    world.options |= _as_json(arguments)
-    world.portable = standard and _as_json(arguments).keys() == arguments.keys()
+    world.env = env
+    world.options |= stored
+    world.portable = standard and not any(map(is_lost, world.options.values()))
     return world
 
 
@@ -71,26 +75,41 @@ def from_class(cls: Any, options: dict[str, Any], arguments: dict[str, Any]) -> 
         inspect.signature(cls).bind(**arguments)
     except TypeError as error:
         raise InputError(f"Cannot make {cls.__name__}: {error}.") from None
+    stored = _stored(arguments)  # First, since the class may change them
     with OwnChance(0):  # A maze that is drawn at random is then the same in every process.
         env = cls(**arguments)
-    world = from_object(env, options)
-    world.options |= _as_json(arguments)
+    world = _from_environment(env, options)
+    world.options |= stored
     return world
 
 
 def from_object(env: Any, options: dict[str, Any]) -> World:
+    """Its arguments are not known, so its attributes are noted instead."""
+    attributes = attributes_of(env)
+    world = _from_environment(env, options)
+    world.attributes = attributes
+    if isinstance(world, PythonWorld):
+        world.environment.watch(attributes)
+    return world
+
+
+def _from_environment(env: Any, options: dict[str, Any]) -> World:
     if not all(callable(getattr(env, method, None)) for method in ("reset", "step")):
         raise InputError(
             f"{env!r:.80} is not a world. Give a built-in name, a Gymnasium id, a map's path, "
             "or an object with reset() and step(action)."
         )
-    if isinstance(env, gymnasium.vector.VectorEnv):
+    if isinstance(env, gymnasium.vector.VectorEnv) or is_old(env, "VectorEnv"):
         raise InputError("A vector environment is several worlds at once. Give one of them.")
     inner = getattr(env, "unwrapped", env)
     name = getattr(getattr(inner, "spec", None), "id", type(inner).__name__)
-    limits = [layer._max_episode_steps for layer in _layers(env) if isinstance(layer, TimeLimit)]
+    limits = [
+        layer._max_episode_steps
+        for layer in layers_of(env)
+        if isinstance(layer, TimeLimit) or is_old(layer, "TimeLimit")
+    ]
     world = _adapt(name, env, min(limits, default=None), options, None)
-    world.portable = False
+    world.portable, world.env = False, env
     return world
 
 
@@ -107,7 +126,7 @@ def _adapt(
 
 def _is_untouched(env: Any) -> bool:
     """Whether it acts just as Gymnasium wrote it: no other wrapper, and no method replaced."""
-    *wrappers, inner = layers = _layers(env)
+    *wrappers, inner = layers = layers_of(env)
     methods = [getattr(layer, name) for layer in layers for name in ("reset", "step")]
     return (
         all(type(each) in (TimeLimit, OrderEnforcing, PassiveEnvChecker) for each in wrappers)
@@ -120,16 +139,5 @@ def _is_gymnasiums(method: Any) -> bool:
     return method.__func__.__globals__["__name__"].startswith("gymnasium.")
 
 
-def _layers(env: Any) -> list[Any]:
-    return [env, *_layers(env.env)] if isinstance(env, gymnasium.Wrapper) else [env]
-
-
-def _as_json(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those arguments that a run file can hold."""
-    kept = {}
-    for name, value in arguments.items():
-        try:
-            kept[name] = json.loads(json.dumps(value, allow_nan=False))
-        except (TypeError, ValueError):
-            continue
-    return kept
+def _stored(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: to_json(value) for name, value in arguments.items()}

@@ -1,6 +1,6 @@
 """How many bins each continuous dimension gets, and over what range."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -43,14 +43,12 @@ def check_bounds(given: Any, dimensions: int) -> list[list[float]]:
     return np.broadcast_to(bounds, (dimensions, 2)).tolist()
 
 
-def choose_bounds(declared: np.ndarray, sample: Callable[[], np.ndarray]) -> list[list[float]]:
-    """The declared (low, high) pairs; where one is missing, a little past what random play sees."""
-    missing = np.abs(declared) >= UNBOUNDED
-    if missing.any():
-        seen = sample()
-        low, high = seen.min(axis=0), seen.max(axis=0)
-        margin = np.where(high > low, (high - low) / 10, 1)
-        declared = np.where(missing, np.stack([low - margin, high + margin], axis=1), declared)
+def choose_bounds(declared: np.ndarray, seen: np.ndarray) -> list[list[float]]:
+    """The declared (low, high) pairs; where one is missing, a little past what was seen."""
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    margin = np.where(high > low, (high - low) / 10, 1)
+    sampled = np.stack([low - margin, high + margin], axis=1)
+    declared = np.where(np.abs(declared) >= UNBOUNDED, sampled, declared)
     return [[float(f"{limit:.7g}") for limit in pair] for pair in declared]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.states import plain
+from qlearnlab.worlds.plain import plain
 
 MOST_EXACT_VALUES = 256  # A box of whole numbers with more values than this gets bins.
 
@@ -19,6 +19,9 @@ class Sensing(NamedTuple):
     state_of: Callable[[Any], Any]
     size: int | None = None
     all_states: Callable[[], Iterable[Any]] = list
+    edges: Sequence[list[float] | None] = (
+        None,
+    )  # For each number or word in a state that has bins
 
 
 def sensing(space: Any, edges: Iterator[list[float]] | None) -> Sensing:
@@ -39,7 +42,7 @@ def sensing(space: Any, edges: Iterator[list[float]] | None) -> Sensing:
             return _joined([sensing(part, edges) for part in space])
         case spaces.Dict():
             return _keyed({key: sensing(part, edges) for key, part in space.items()})
-    return Sensing(plain)
+    return Sensing(lambda observation: observation)
 
 
 def needs_bins(box: spaces.Box) -> bool:
@@ -66,7 +69,7 @@ def _flat(observation: Any, count: int) -> list[Any]:
 
 def _exact(low: np.ndarray, high: np.ndarray) -> Sensing:
     axes = [range(int(first), int(last) + 1) for first, last in zip(low.flat, high.flat)]
-    return _grid(lambda observation: tuple(_flat(observation, len(axes))), axes)
+    return _grid(lambda observation: tuple(_flat(observation, len(axes))), axes, [None] * len(axes))
 
 
 def _binned(edges: list[list[float]]) -> Sensing:
@@ -76,11 +79,11 @@ def _binned(edges: list[list[float]]) -> Sensing:
             raise InputError(f"The observation {observation!r:.80} holds NaN.")
         return tuple(map(bisect_right, edges, values))
 
-    return _grid(state_of, [range(len(inner) + 1) for inner in edges])
+    return _grid(state_of, [range(len(inner) + 1) for inner in edges], edges)
 
 
-def _grid(state_of: Callable[[Any], Any], axes: Sequence[range]) -> Sensing:
-    return Sensing(state_of, _size(map(len, axes)), lambda: itertools.product(*axes))
+def _grid(state_of: Callable[[Any], Any], axes: Sequence[range], edges: Sequence[Any]) -> Sensing:
+    return Sensing(state_of, _size(map(len, axes)), lambda: itertools.product(*axes), edges)
 
 
 def _joined(parts: list[Sensing]) -> Sensing:
@@ -88,6 +91,7 @@ def _joined(parts: list[Sensing]) -> Sensing:
         lambda observation: tuple([part.state_of(each) for part, each in zip(parts, observation)]),
         _size(part.size for part in parts),
         lambda: itertools.product(*(part.all_states() for part in parts)),
+        [each for part in parts for each in part.edges],
     )
 
 
@@ -98,6 +102,7 @@ def _keyed(parts: dict[str, Sensing]) -> Sensing:
         lambda observation: tuple(zip(keys, joined.state_of([observation[key] for key in keys]))),
         joined.size,
         lambda: (tuple(zip(keys, values)) for values in joined.all_states()),
+        [each for key in keys for each in (None, *parts[key].edges)],
     )
 
 

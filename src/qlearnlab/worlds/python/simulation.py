@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from qlearnlab.base.compiler import compiled, holds_gil
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.python.chance import OwnChance
-from qlearnlab.worlds.python.protocol import LARGEST_REWARD, checked_reward, resetter, unpack_step
+from qlearnlab.worlds.python.environment import Environment
+from qlearnlab.worlds.python.protocol import LARGEST_REWARD, checked_reward, unpack_step
 from qlearnlab.worlds.world import GOES_ON, Scene, Simulation
-
-if TYPE_CHECKING:
-    from qlearnlab.worlds.python.world import PythonWorld
 
 REWARD, ENDING, MASKED = range(3)
 _NUMBERS = frozenset({int, float, np.float64})
@@ -29,12 +27,14 @@ class PythonDynamics(NamedTuple):
     on_step: int
     results: np.ndarray  # ...and leave the REWARD, the ENDING and whether it is MASKED here
     mask: np.ndarray
+    steps: np.ndarray  # [how many the environment has taken]
     rng: Rng
 
     def reset(self) -> Any:
         return np.uint32(call_python(self.on_reset, self.rng.below(2**31)))
 
     def step(self, state: int, action: int) -> tuple[Any, float, int]:
+        self.steps[0] += 1
         next_state = np.uint32(call_python(self.on_step, action))
         return next_state, self.results[REWARD], int(self.results[ENDING])
 
@@ -49,19 +49,32 @@ class PythonDynamics(NamedTuple):
 
 
 class PythonSimulation(Simulation):
-    """`locate` turns an observation into the number by which the loop knows it."""
+    """`locate` turns an observation into the loop's number for it, and `describe` into words.
 
-    def __init__(self, world: "PythonWorld", rng: Rng, locate: Callable[[Any], int]) -> None:
-        self.world, self.locate, self.env = world, locate, world.make_env()
+    An environment that is `shared` is the user's own, and may draw from the global generators.
+    """
+
+    def __init__(
+        self,
+        environment: Environment,
+        shared: bool,
+        rng: Rng,
+        locate: Callable[[Any], int],
+        describe: Callable[[Any], str],
+    ) -> None:
+        self.environment, self.locate, self.describe = environment, locate, describe
         self.observation: Any = None
-        self._mask, results = np.ones(len(world.actions), bool), np.zeros(3)
+        self._ticket = object()  # The environment holds it while the episode is this one's.
+        self._first: tuple[Any, Any] | None = None  # What `reset` gave, until a step is checked
+        self._is_checked = self._is_simple = False  # It is simple if no step needs a mask read.
+        self._mask, results = np.ones(len(environment.actions), bool), np.zeros(3)
         self._results: Any = results.data  # A memoryview is quicker to write to than an array.
-        self._reset_env = resetter(self.env)
-        self._chance = OwnChance(int(rng.state[0])) if world.shared else None
+        self._chance = OwnChance(int(rng.state[0])) if shared else None
         self._callbacks = (self._on_reset, self._stepper())  # Held, so that their addresses last
         on_reset, on_step = map(id, self._callbacks)
-        self._dynamics = PythonDynamics(on_reset, on_step, results, self._mask, rng)
-        self._started = False
+        self._dynamics = PythonDynamics(
+            on_reset, on_step, results, self._mask, environment.steps, rng
+        )
 
     @property
     def dynamics(self) -> PythonDynamics:
@@ -71,10 +84,10 @@ class PythonSimulation(Simulation):
         return self._chance or contextlib.nullcontext()
 
     def can_continue(self) -> bool:
-        return self._started and (not self.world.shared or self.world.last_user == id(self))
+        return self.environment.last_user is self._ticket
 
     def scene(self, state: int) -> Scene:
-        return Scene(text=self.world.describe(self.world.state_of(self.observation)))
+        return Scene(text=self.describe(self.observation))
 
     def snapshot(self) -> Arrays:
         chance = {"chance": self._chance.snapshot()} if self._chance else {}
@@ -86,40 +99,54 @@ class PythonSimulation(Simulation):
             self._chance.restore(saved["chance"])
 
     def _on_reset(self, seed: int) -> int:
-        self._started, self.world.last_user = True, id(self)
-        self.observation, info = self._reset_env(seed)
+        self.observation, info = self.environment.reset(seed, user=self._ticket)
+        self._first = None if self._is_checked else (self.observation, info)
         self._results[ENDING] = GOES_ON
-        self._read_mask(info, GOES_ON)
+        self._read_mask(self.observation, info, GOES_ON)
         return self.locate(self.observation)
 
     def _stepper(self) -> Callable[[int], int]:
         """The hot path: a closure, because its variables are quicker to reach than attributes."""
-        step, sent, locate, results = self.env.step, self.world.sent, self.locate, self._results
+        environment, locate, results = self.environment, self.locate, self._results
+        step, sent = environment.env.step, environment.actions
 
         def on_step(column: int) -> int:
             result = step(sent[column])
-            if type(result) is tuple and len(result) == 3 and not result[2]:
+            if (
+                self._is_simple
+                and type(result) is tuple
+                and len(result) == 3
+                and result[2] is False
+            ):
                 observation, reward, _ = result
             else:
-                observation, reward, results[ENDING], info = unpack_step(result)
-                self._read_mask(info, results[ENDING])
+                observation, reward, results[ENDING], info = self._unpack(result)
+                self._read_mask(observation, info, results[ENDING])
             if type(reward) in _NUMBERS and abs(reward) < LARGEST_REWARD:
                 results[REWARD] = reward
             else:
                 results[REWARD] = checked_reward(reward, sent[column])
+            try:
+                row = locate(observation)
+            except (InputError, TypeError, LookupError):
+                if results[ENDING] == GOES_ON:
+                    raise
+                return locate(self.observation)  # The last state is often None, or a word.
             self.observation = observation
-            return locate(observation)
+            return row
 
         return on_step
 
-    def _read_mask(self, info: Any, ending: int) -> None:
-        mask = info.get("action_mask") if self.world.has_masks and isinstance(info, dict) else None
-        if mask is None:
-            if self._results[MASKED]:
-                self._mask[:] = True
-            return
-        allowed = self.world.allowed_by(mask)
-        if allowed.any():
+    def _unpack(self, result: Any) -> tuple[Any, Any, int, Any]:
+        if self._first:
+            self.environment.check_first_step(*self._first, result)
+            self._first, self._is_checked = None, True
+        return unpack_step(result)
+
+    def _read_mask(self, observation: Any, info: Any, ending: int) -> None:
+        if (allowed := self.environment.allowed(observation, info, ending)) is not None:
             self._mask[:], self._results[MASKED] = allowed, True
-        elif ending == GOES_ON:
-            raise InputError("info['action_mask'] allows no action, but the episode has not ended.")
+        elif self._results[MASKED]:
+            self._mask[:] = True
+        may_mask = self._results[MASKED] or self.environment.masks.ask
+        self._is_simple = self._is_checked and not may_mask

@@ -1,23 +1,24 @@
 """A world that is stepped by calling the environment itself."""
 
-import copy
-import random
+import contextlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
+from qlearnlab.base.literals import to_json
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.python import bins as binning
-from qlearnlab.worlds.python.actions import actions_of, name_of
-from qlearnlab.worlds.python.chance import OwnChance
+from qlearnlab.worlds.python.actions import name_of
+from qlearnlab.worlds.python.environment import Environment
 from qlearnlab.worlds.python.observations import Sensing, boxes_in, needs_bins, sensing
-from qlearnlab.worlds.python.protocol import ENDINGS, resetter, unpack_step
+from qlearnlab.worlds.python.old_gym import as_space
+from qlearnlab.worlds.python.protocol import ENDINGS
 from qlearnlab.worlds.python.simulation import PythonSimulation
-from qlearnlab.worlds.states import SeenStates, States, plain
-from qlearnlab.worlds.world import GOES_ON, World, checked_mask
+from qlearnlab.worlds.states import SeenStates, States
+from qlearnlab.worlds.world import World
 
 MOST_LISTED = 2**16  # Up to this many states all get a row at the start, in their natural order.
 MOST_NUMBERS = 10_000  # In one observation
@@ -45,65 +46,76 @@ class PythonWorld(World):
         self.name, self.env, self.max_steps, self.has_masks = name, env, max_steps, masks
         self._fresh_env, self.portable = fresh_env, fresh_env is not None
         self.shared = fresh_env is None
-        self.last_user = 0  # The `id` of the simulation that last reset an environment
-        self.options = {"masks": masks}
-
-        self.sent = actions_of(env, actions)
-        self.actions = tuple(map(name_of, self.sent))
-        if actions is not None and all(type(each) in (str, int, float) for each in actions):
-            self.options["actions"] = list(actions)
+        self.options = {"masks": masks} | ({} if actions is None else {"actions": to_json(actions)})
+        self.environment, self._chosen_actions = Environment(env, actions, masks), actions
+        self.actions = tuple(map(name_of, self.environment.actions))
 
         self.observation_space = self._space(binned=bins is not None or bounds is not None)
-        self.sensing = self._sensing(bins, bounds)
-        self.size = self.sensing.size if self.sensing else None
+        self.sensing: Sensing | None = None
+        self.size = None
+        if self.observation_space is not None:
+            self._choose_states(self.observation_space, bins, bounds)
 
-    def make_env(self) -> Any:
-        return self._fresh_env() if self._fresh_env else self.env
+    @property
+    def steps_taken(self) -> int:
+        return int(self.environment.steps[0])
+
+    @property
+    def lacks_bounds(self) -> bool:
+        return "bins" in self.options and "bounds" not in self.options
+
+    def find_bounds(self, steps: int = SAMPLED_STEPS, episodes: int = SAMPLED_STEPS) -> None:
+        space, rows = self.observation_space, []
+        for seen in self.sample(min(steps, SAMPLED_STEPS), episodes):
+            with contextlib.suppress(TypeError, ValueError, LookupError):  # As None, at the end
+                rows.append(_flat(part for _, part in boxes_in(space, seen)))
+        rows = [row for row in rows if len(row) == len(self.options["bins"])]
+        if not rows:
+            raise InputError(f"The observations of {self.name} do not fit {space}.")
+        self.use_bounds(binning.choose_bounds(_declared_bounds(space), np.array(rows)))
+
+    def use_bounds(self, bounds: list[list[float]]) -> None:
+        self.options["bounds"], bins = bounds, self.options["bins"]
+        self.sensing = sensing(self.observation_space, iter(binning.inner_edges(bins, bounds)))
 
     def new_states(self) -> States:
         listed = self.sensing and self.size and self.size <= MOST_LISTED
-        return SeenStates(self.sensing.all_states() if self.sensing and listed else ())
+        return SeenStates(self.sensing.all_states() if self.sensing and listed else (), self.plain)
 
     def simulation(self, rng: Rng, states: States, learning: bool) -> PythonSimulation:
         assert isinstance(states, SeenStates)
         row_of = states.finder(learning)
         if self.sensing is None:
-            return PythonSimulation(self, rng, row_of)
+            return self.observing(rng, row_of)
         state_of = self.sensing.state_of
-        return PythonSimulation(self, rng, lambda observation: row_of(state_of(observation)))
+        return self.observing(rng, lambda observation: row_of(state_of(observation)))
 
     def observing(self, rng: Rng, locate: Callable[[Any], int]) -> PythonSimulation:
         """A live copy in which `locate` turns each observation into the loop's number for it."""
-        return PythonSimulation(self, rng, locate)
+        environment = self.environment
+        if self._fresh_env:
+            environment = Environment(self._fresh_env(), self._chosen_actions, self.has_masks)
+        return PythonSimulation(environment, self.shared, rng, locate, self._in_words)
 
     def state_of(self, observation: Any) -> Any:
-        return self.sensing.state_of(observation) if self.sensing else plain(observation)
+        return self.sensing.state_of(observation) if self.sensing else observation
 
     def gymnasium_action(self, column: int) -> Any:
-        return self.sent[column]
+        return self.environment.actions[column]
 
     def allowed_by(self, mask: Any) -> np.ndarray:
-        # A mask covers the whole action space, even if only some of its actions were chosen.
-        if isinstance(space := getattr(self.env, "action_space", None), spaces.Discrete):
-            return checked_mask(mask, int(space.n))[np.subtract(self.sent, space.start)]
-        return super().allowed_by(mask)
+        return self.environment.masks.allowed_by(mask)
 
-    def sample(self, steps: int = SAMPLED_STEPS) -> list[Any]:
+    def sample(self, steps: int, episodes: int = 1) -> list[Any]:
         """Observations from random play, the same every time."""
-        reset, choose, seen = resetter(self.env), random.Random(0).choice, list[Any]()
-        self.last_user = 0
-        with OwnChance(0):
-            while len(seen) < steps:
-                seen.append(copy.deepcopy(reset(len(seen))[0]))
-                for _ in range(min(self.max_steps, steps - len(seen))):
-                    observation, _, ending, _ = unpack_step(self.env.step(choose(self.sent)))
-                    seen.append(copy.deepcopy(observation))
-                    if ending != GOES_ON:
-                        break
-        return seen
+        return self.environment.sample(steps, max(1, episodes), self.max_steps)
+
+    def _in_words(self, observation: Any) -> str:
+        return self.describe(self.plain(self.state_of(observation)))
 
     def _space(self, binned: bool) -> spaces.Space[Any] | None:
-        if isinstance(space := getattr(self.env, "observation_space", None), spaces.Space):
+        space = as_space(getattr(self.env, "observation_space", None))
+        if isinstance(space, spaces.Space):
             return space
         if not binned:
             return None
@@ -112,35 +124,36 @@ class PythonWorld(World):
             raise InputError(f"Only numbers can be sorted into bins, and not {first.tolist()!r}.")
         return spaces.Box(-np.inf, np.inf, first.shape, np.float64)
 
-    def _sensing(self, bins: Sequence[int] | None, bounds: Any) -> Sensing | None:
-        space, asked = self.observation_space, bins is not None or bounds is not None
-        if space is None:
-            return None
+    def _choose_states(self, space: spaces.Space[Any], bins: Any, bounds: Any) -> None:
         if (numbers := sum(box.low.size for box, _ in boxes_in(space))) > MOST_NUMBERS:
             raise InputError(
                 f"An observation here holds {numbers:,} numbers, and the limit is "
                 f"{MOST_NUMBERS:,}. Wrap the environment so that it gives a few that matter."
             )
         # If one box needs bins they all get them, so `bins` and `bounds` list every dimension.
-        if not asked and not any(needs_bins(box) for box, _ in boxes_in(space)):
-            return sensing(space, None)
+        if bins is bounds is None and not any(needs_bins(box) for box, _ in boxes_in(space)):
+            self.sensing = sensing(space, None)
+            self.size = self.sensing.size
+            return
         if numbers == 0:
             raise InputError(f"bins and bounds are for continuous observations, not {space}.")
-        bounds = self._bounds(space) if bounds is None else binning.check_bounds(bounds, numbers)
-        self.options |= {"bins": binning.choose_bins(bins, numbers), "bounds": bounds}
-        return sensing(space, iter(binning.inner_edges(self.options["bins"], bounds)))
+        self.options["bins"] = bins = binning.choose_bins(bins, numbers)
+        self.size = sensing(space, iter(binning.inner_edges(bins, [[0, 1]] * numbers))).size
 
-    def _bounds(self, space: spaces.Space[Any]) -> list[list[float]]:
-        inner = getattr(self.env, "unwrapped", None)
-        if self.name in binning.KNOWN_BOUNDS and space is getattr(inner, "observation_space", None):
-            return binning.KNOWN_BOUNDS[self.name]
+        inner, declared = getattr(self.env, "unwrapped", None), _declared_bounds(space)
+        if bounds is None and space is getattr(inner, "observation_space", None):
+            bounds = binning.KNOWN_BOUNDS.get(self.name)
+        if bounds is not None:
+            self.use_bounds(binning.check_bounds(bounds, numbers))
+        elif (np.abs(declared) < binning.UNBOUNDED).all():
+            self.use_bounds(binning.choose_bounds(declared, declared.T))
+        elif not self.shared:  # The user's own world waits for a run, whose budget limits this.
+            self.find_bounds()
 
-        def sample() -> np.ndarray:
-            return np.array([_flat(p for _, p in boxes_in(space, seen)) for seen in self.sample()])
 
-        boxes = [box for box, _ in boxes_in(space)]
-        low, high = _flat(box.low for box in boxes), _flat(box.high for box in boxes)
-        return binning.choose_bounds(np.stack([low, high], axis=1), sample)
+def _declared_bounds(space: Any) -> np.ndarray:
+    boxes = [box for box, _ in boxes_in(space)]
+    return np.stack([_flat(box.low for box in boxes), _flat(box.high for box in boxes)], axis=1)
 
 
 def _flat(parts: Iterable[Any]) -> np.ndarray:

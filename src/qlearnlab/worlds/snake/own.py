@@ -20,7 +20,7 @@ from qlearnlab.worlds.snake.choosing import OwnSensor, name_of
 from qlearnlab.worlds.snake.dynamics import SnakeDynamics
 from qlearnlab.worlds.snake.game import STEPS, GameView
 from qlearnlab.worlds.snake.world import SnakeSimulation, SnakeWorld, spans_of
-from qlearnlab.worlds.states import SeenStates, States, plain
+from qlearnlab.worlds.states import SeenStates, States
 
 REWARD, ENDING = range(2)
 _WATCHED = ("head", "food", "heading", "hunger")
@@ -73,7 +73,7 @@ class OwnSnakeWorld(SnakeWorld):
             self.options["rewards"] = name_of(reward)
 
     def new_states(self) -> States:
-        return SeenStates() if self.own else super().new_states()
+        return SeenStates(plain=self.plain) if self.own else super().new_states()
 
     def simulation(self, rng: Rng, states: States, learning: bool) -> "OwnSimulation":
         if isinstance(states, SeenStates):
@@ -135,7 +135,7 @@ class OwnSimulation(SnakeSimulation):
     def sensed(self) -> Any:
         if self.locate is None:
             return super().sensed()
-        return plain(self._sense() if self.observation is None else self.observation)
+        return self.world.plain(self._sense() if self.observation is None else self.observation)
 
     def snapshot(self) -> Arrays:
         return super().snapshot() | {"chance": self._chance.snapshot()}
