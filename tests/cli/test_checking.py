@@ -28,10 +28,10 @@ def test_solve_lists_states_where_there_is_no_map(cli):
     assert "2 of 500 states" in out
 
 
-def test_solve_as_json_has_null_for_a_forbidden_action(cli):
+def test_solve_as_json_has_a_very_low_value_for_a_forbidden_action(cli):
     solved = cli("solve", "bias", "--json").json()
     assert (solved["start_value"], solved["best_return"], solved["gamma"]) == (0, 0, 1)
-    assert solved["q"][0][:3] == [-0.1, 0, None]
+    assert solved["q"][0][:3] == [-0.1, 0, -1e9]
     assert solved["best_actions"][0] == ["right"]
 
 

@@ -51,15 +51,6 @@ def test_formulas_stay_text(awkward):
     assert not any(text.startswith(("=", "+", "-", "@")) for text in texts)
 
 
-def test_forbidden_actions_of_a_solution_are_blank():
-    solution = ql.solve("Taxi-v4")
-    array = json.loads(export_bytes(solution, "json"), parse_constant=pytest.fail)["array"]
-    assert np.array_equal(np.equal(array, None), ~solution.q.allowed)
-    assert [rows_of(solution)[1][str(action)] == "" for action in range(6)] == list(
-        ~solution.q.allowed[1]
-    )
-
-
 def test_history_is_tidy(robot):
     rows = rows_of(robot, "history")
     assert [float(row["reward"]) for row in rows] == robot.history.rewards.tolist()

@@ -2,7 +2,7 @@ from dataclasses import asdict
 
 import qlearnlab as ql
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_run, options_of
+from qlearnlab.cli.inputs import open_run
 from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
 
 
@@ -10,15 +10,13 @@ def diagnose(
     file: flags.RunFile,
     *,
     json: flags.Json = False,
-    world: flags.OwnWorld = None,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.cli.summary import finding_report
     from qlearnlab.worlds.absent import AbsentWorld
 
     with stdout_kept_clean(json):
-        run = open_run(file, world, options_of(options, option))
+        run = open_run(file, opening)
         findings = ql.diagnose(run)
     if isinstance(run.world, AbsentWorld):
         note("Only its history was checked. To have it play too, give --world or --plugin.")

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_run, options_of
+from qlearnlab.cli.inputs import open_run
 from qlearnlab.cli.output import console, print_json, stdout_kept_clean
 
 
@@ -13,14 +13,12 @@ def evaluate(
     episodes: Annotated[int, Parameter(help="How many to play.")] = 100,
     seed: flags.GameSeed = 1,
     json: flags.Json = False,
-    world: flags.OwnWorld = None,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.cli.summary import evaluation_json, evaluation_report
 
     with stdout_kept_clean(json):
-        run = open_run(file, world, options_of(options, option))
+        run = open_run(file, opening)
         result = run.evaluate(episodes, seed)
         shown: Any = evaluation_json(result) if json else evaluation_report(run, result)
     if json:

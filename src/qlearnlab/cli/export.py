@@ -4,7 +4,7 @@ from cyclopts import Parameter
 
 import qlearnlab as ql
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_results, options_of
+from qlearnlab.cli.inputs import open_results
 from qlearnlab.cli.output import announce, destination, stdout_kept_clean
 
 OUT_HELP = "For the Q-table, a .csv, .json, .npy or .xlsx file; for the policy, .py; else .csv."
@@ -18,14 +18,12 @@ def export(
     what: Annotated[str | None, Parameter(help=WHAT_HELP)] = None,
     force: flags.Force = False,
     json: flags.Json = False,
-    world: flags.OwnWorld = None,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.exports import usual_ending
 
     with stdout_kept_clean(json):
-        subject = open_results(file, world, options_of(options, option))
+        subject = open_results(file, opening)
         out = destination(out, file, usual_ending(subject, what), force)
         ql.export(subject, out, what)
     announce(out, json)

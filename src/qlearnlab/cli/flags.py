@@ -78,6 +78,28 @@ OwnWorld = Annotated[
         group=OPTIONS_GROUP,
     ),
 ]
+Columns = Annotated[
+    str | None,
+    Parameter(
+        help="A table's actions, in the order of its columns: up,down,left,right.",
+        group=OPTIONS_GROUP,
+        allow_leading_hyphen=True,
+    ),
+]
+
+
+@Parameter(name="*")
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Opening:
+    """How to open a run or a table."""
+
+    world: OwnWorld = None
+    columns: Columns = None
+    options: OptionFlags = None
+    option: MoreOptions = None
+
+
+NO_FLAGS = Opening()
 Json = Annotated[bool, Parameter(help="Print one JSON object instead.", show_default=False)]
 Force = Annotated[bool, Parameter(help="Replace a file that is there.", show_default=False)]
 GameSeed = Annotated[int, Parameter(help="Chooses the games. Training never draws these.")]

@@ -7,7 +7,7 @@ from typing import Any
 import qlearnlab as ql
 from qlearnlab.base.files import typed_path
 from qlearnlab.base.scripts import load_script
-from qlearnlab.cli.flags import keywords, parsed
+from qlearnlab.cli.flags import NO_FLAGS, Opening, keywords, parsed
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
@@ -36,8 +36,8 @@ def options_of(flags: Any, pairs: list[str] | None) -> dict[str, Any]:
     return parsed(Options, flags) | keywords(pairs)
 
 
-def open_run(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run":
-    """A saved run, or a table in the world that `world` and `options` make."""
+def open_run(path: str, opening: Opening) -> "ql.Run":
+    """A saved run, or a table in the world that the flags make."""
     from qlearnlab.runs.importing import is_table
 
     if path in WORLDS and not typed_path(path).exists():
@@ -45,19 +45,21 @@ def open_run(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run":
             f"{path} is a world, and this takes a saved run. "
             f"Make one first: qlearnlab train {path} --out {path}.qrun"
         )
-    source = source_of(world) if world else None
+    source = source_of(opening.world) if opening.world else None
+    options = options_of(opening.options, opening.option)
+    reading = {"columns": opening.columns, "masks": options.pop("masks", None)}
     if not (shaping := [name for name in options if name != "plugin"]):
-        return ql.load(path, source, options.get("plugin"))
+        return ql.load(path, source, options.get("plugin"), **reading)
     if not is_table(path):
         raise InputError(f"A run keeps its world, {shaping[0]} included.")
     if source is None:
         raise InputError(f"{shaping[0]} is an option of a world. Name the table's with --world.")
-    return ql.load(path, ql.world(source, **options))
+    return ql.load(path, ql.world(source, **options), **reading)
 
 
-def open_results(path: str, world: str | None, options: dict[str, Any]) -> "ql.Run | ql.Sweep":
+def open_results(path: str, opening: Opening) -> "ql.Run | ql.Sweep":
     if not typed_path(path).is_dir():
-        return open_run(path, world, options)
-    if world or options:
+        return open_run(path, opening)
+    if opening != NO_FLAGS:
         raise InputError(f"{path} is a folder, and a sweep takes no world or options.")
     return ql.load_sweep(path)

@@ -1,5 +1,5 @@
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_run, options_of
+from qlearnlab.cli.inputs import open_run
 from qlearnlab.cli.output import console, print_json, stdout_kept_clean
 
 
@@ -9,14 +9,12 @@ def play(
     seed: flags.GameSeed = 1,
     speed: flags.Speed = None,
     json: flags.Json = False,
-    world: flags.OwnWorld = None,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.terminal.race import Race
 
     with stdout_kept_clean(json):
-        race = Race(open_run(file, world, options_of(options, option)), seed)
+        race = Race(open_run(file, opening), seed)
         if not json:
             race.show(console(), speed)
             return

@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 import qlearnlab as ql
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_results, options_of
+from qlearnlab.cli.inputs import open_results
 from qlearnlab.cli.output import announce, destination, stdout_kept_clean
 
 KIND_HELP = (
@@ -29,15 +29,13 @@ def plot(
     ] = None,
     force: flags.Force = False,
     json: flags.Json = False,
-    world: flags.OwnWorld = None,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.pictures import formats_of, kind_for
 
     looks = {"of": of, "by": by, "window": window, "rows": rows, "seed": seed, "measure": measure}
     with stdout_kept_clean(json):
-        subject = open_results(file, world, options_of(options, option))
+        subject = open_results(file, opening)
         kind = kind_for(subject, kind, out and Path(out).suffix)
         out = destination(out, file, f"-{kind}.{formats_of(kind)[0]}", force)
         ql.plot(subject, kind, out, **{name: v for name, v in looks.items() if v is not None})

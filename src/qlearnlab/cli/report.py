@@ -4,7 +4,7 @@ from cyclopts import Parameter
 
 import qlearnlab as ql
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_results, options_of
+from qlearnlab.cli.inputs import open_results
 from qlearnlab.cli.output import announce, destination, stdout_kept_clean
 
 
@@ -14,11 +14,9 @@ def report(
     out: Annotated[str | None, Parameter(help="An .html file.")] = None,
     force: flags.Force = False,
     json: flags.Json = False,
-    world: flags.OwnWorld = None,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     out = destination(out, file, ".html", force)
     with stdout_kept_clean(json):
-        ql.report(open_results(file, world, options_of(options, option)), out)
+        ql.report(open_results(file, opening), out)
     announce(out, json)

@@ -9,33 +9,32 @@ from qlearnlab.base.declared import Whole
 from qlearnlab.cli import flags
 from qlearnlab.cli.inputs import open_run, options_of, source_of
 from qlearnlab.cli.output import console, print_json, stdout_kept_clean
+from qlearnlab.errors import InputError
 
 if TYPE_CHECKING:
     from qlearnlab.analysis.exact.solution import Solution
 
 EFFORT = 10**9  # For the best return within the limit: a few seconds' work
+NEVER_MAPS = (".qrun", ".npy", ".json", ".pkl", ".pickle")
+SOURCE_HELP = "A built-in name, a Gymnasium id or a map's file; or a run or a table to grade."
 
 
 def solve(
-    world: Annotated[
-        str, Parameter(help="A built-in name, a Gymnasium id or a map's file; or a run to grade.")
-    ],
+    source: Annotated[str, Parameter(help=SOURCE_HELP)] = "",
     *,
     gamma: Annotated[float | None, Parameter(help="The discount. By default, train's.")] = None,
     max_steps: Annotated[int | None, Parameter(help="The limit on the best return.")] = None,
     rows: Annotated[int, Parameter(help="Show this many rows of the map, or states.")] = 30,
     json: flags.Json = False,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.cli.summary import grade_json, grade_report
     from qlearnlab.views.terminal.solution import solution_pictures
 
-    rows, given = Whole(1, 10**9).check("rows", rows), options_of(options, option)
+    rows = Whole(1, 10**9).check("rows", rows)
     with stdout_kept_clean(json):
-        run = open_run(world, None, given) if world.lower().endswith(".qrun") else None
-        source = run or ql.world(source_of(world), **given)
-        solution = ql.solve(source, gamma=gamma, max_steps=max_steps)
+        run = open_run(source, opening) if _is_to_grade(source, opening) else None
+        solution = ql.solve(run or _world(source, opening), gamma=gamma, max_steps=max_steps)
     best, value = solution.best_return_for(EFFORT), solution.policy_value(run) if run else None
     if json:
         print_json(
@@ -49,7 +48,22 @@ def solve(
     screen.print(*solution_pictures(solution, screen.width, rows), sep="\n")
 
 
+def _is_to_grade(source: str, opening: flags.Opening) -> bool:
+    """A .csv may be a map or a table. It is a table if its world is named too."""
+    return bool(source and opening.world) or source.lower().endswith(NEVER_MAPS)
+
+
+def _world(source: str, opening: flags.Opening) -> "ql.World":
+    if not (name := source or opening.world):
+        raise InputError("Name a world, as in `qlearnlab solve gridworld`, or a file to grade.")
+    if opening.columns is not None:
+        raise InputError("--columns is for a table. Name the table, and its world with --world.")
+    return ql.world(source_of(name), **options_of(opening.options, opening.option))
+
+
 def _as_dict(solution: "Solution", best_return: float | None) -> dict[str, Any]:
+    from qlearnlab.views.exports.values import exported_values
+
     actions = solution.world.actions
     return {
         "world": solution.world.name,
@@ -60,7 +74,7 @@ def _as_dict(solution: "Solution", best_return: float | None) -> dict[str, Any]:
         "states": list(solution.states),
         "actions": actions,
         "values": solution.values.tolist(),
-        "q": solution.q.array.tolist(),
+        "q": exported_values(solution.q).tolist(),
         "best_actions": [
             list(itertools.compress(actions, row)) for row in solution.optimal.tolist()
         ],

@@ -5,7 +5,7 @@ from cyclopts import Parameter
 
 from qlearnlab.base.declared import Whole
 from qlearnlab.cli import flags
-from qlearnlab.cli.inputs import open_run, options_of
+from qlearnlab.cli.inputs import open_run
 from qlearnlab.cli.output import console, print_json, stdout_kept_clean
 
 
@@ -14,18 +14,18 @@ def table(
     *,
     rows: Annotated[int, Parameter(help="Show this many states: the most visited.")] = 100,
     json: flags.Json = False,
-    world: flags.OwnWorld = None,
-    options: flags.OptionFlags = None,
-    option: flags.MoreOptions = None,
+    opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
+    from qlearnlab.views.exports.values import exported_values
     from qlearnlab.views.subjects import leading_rows, which_rows
     from qlearnlab.views.terminal.tables import q_grid
 
     rows = Whole(1, 10**9).check("rows", rows)
     with stdout_kept_clean(json):
-        q = open_run(file, world, options_of(options, option)).q
+        q = open_run(file, opening).q
     if json:
-        print_json({"states": list(q), "actions": q.actions, "array": q.array, "visits": q.visits})
+        array = exported_values(q)
+        print_json({"states": list(q), "actions": q.actions, "array": array, "visits": q.visits})
         return
     screen, visits = console(), q.visits.sum(axis=1)
     screen.print(q_grid(q, leading_rows(q, rows).tolist(), visits))

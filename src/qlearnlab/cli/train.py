@@ -27,6 +27,7 @@ def train(
         str | None,
         Parameter(help="Carry on with this run, and save over it; or with an imported table."),
     ] = None,
+    columns: flags.Columns = None,
     force: flags.Force = False,
     json: flags.Json = False,
     settings: flags.SettingFlags = None,
@@ -38,6 +39,8 @@ def train(
 
     given, world_options = flags.parsed(ql.Settings, settings), options_of(options, option)
     imports = resume is not None and is_table(resume)
+    if columns is not None and not imports:
+        raise InputError("--columns is for a table. Name one with --resume.")
     if out:
         in_place = resume is not None and typed_path(out).resolve() == typed_path(resume).resolve()
         if in_place and imports:
@@ -47,7 +50,8 @@ def train(
         check_writable(out, overwrite=force or in_place)
     with stdout_kept_clean(json):
         if resume:
-            run = open_run(resume, world, world_options)
+            opening = flags.Opening(world=world, columns=columns, options=options, option=option)
+            run = open_run(resume, opening)
             run.change(**given)
             if run.finished:
                 spent = "This run has spent its budget. Add --episodes or --steps to train it more."

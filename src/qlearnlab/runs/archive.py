@@ -44,10 +44,18 @@ def save(run: Run, path: PathLike) -> None:
         write(run, file)
 
 
-def load(path: PathLike, world: Any = None, plugin: PathLike | None = None) -> Run:
+def load(
+    path: PathLike,
+    world: Any = None,
+    plugin: PathLike | None = None,
+    *,
+    columns: Any = None,
+    masks: bool | None = None,
+) -> Run:
     """Open a .qrun file. To be played, a run on your own code needs its `world` or `plugin` again.
 
-    A .npy, .json, .csv or .xlsx file is imported as a Q-table for `world`.
+    A .npy, .json, .csv or .xlsx file is imported as a Q-table for `world`. `columns` lists the
+    actions in the file's order. It is played with a plain argmax, unless you give `masks=True`.
     """
     admit = None
     if plugin and world is None:
@@ -60,7 +68,10 @@ def load(path: PathLike, world: Any = None, plugin: PathLike | None = None) -> R
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     with file:
         if importing.is_table(path):
-            return importing.import_table(file.read(importing.MOST_BYTES + 1), str(path), world)
+            data = file.read(importing.MOST_BYTES + 1)
+            return importing.import_table(data, str(path), world, columns, masks)
+        if columns is not None or masks is not None:
+            raise InputError(f"{path} is a saved run. Only a table takes columns and masks.")
         return read(file, str(path), world, admit)
 
 
@@ -80,6 +91,7 @@ def write(run: Run, file: BinaryIO) -> None:
         "given": run.given,
         "changes": run.changes,
         "imported_from": run.imported_from,
+        "imported_columns": run.imported_columns,
         "last_episode": run.last_episode,
         "last_step": run.last_step,
         "seconds": run.seconds,
@@ -158,6 +170,7 @@ def _restore(
         for at, step, new, finished in header["changes"]
     ]
     run.imported_from = str(header["imported_from"]) if header.get("imported_from") else None
+    run.imported_columns = [*map(str, header.get("imported_columns") or ())] or None
     run.last_episode = _COUNT.check("last_episode", header["last_episode"])
     run.last_step = _COUNT.check("last_step", header["last_step"])
     run.seconds = Real(0).check("seconds", header["seconds"])
@@ -183,6 +196,8 @@ def _world_for(saved: Mapping[str, Any], settings: Settings, source: Any) -> Wor
             return sources.rebuild(saved["name"], saved["options"])
         return AbsentWorld(saved, settings.max_steps)
     world = sources.again(source, {} if saved["portable"] else saved["options"])
+    if saved["options"].get("masks") is False:
+        world = world.without_masks()
 
     given = _as_json(outline(world))
     pairs = {name: (saved[name], given[name]) for name in ("actions", "size")}

@@ -78,6 +78,7 @@ class Run:
         self.given = given  # The settings that were asked for at the start
         self.changes: list[Change] = []
         self.imported_from: str | None = None  # The name of the file that its table came from
+        self.imported_columns: list[str] | None = None  # Their order there, if the user gave it
         self.seconds = 0.0  # Spent training
         self.learner = new_learner(world, settings)
         simulation = self.learner.simulation(stream(settings.seed, "world"), learning=True)

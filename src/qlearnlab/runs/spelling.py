@@ -9,6 +9,7 @@ from typing import Any
 
 LONGEST = 100_000  # Characters in one state
 HEADINGS = ("state", "description", "best_action", "visits")  # A table's other columns
+FORBIDDEN = -1e9  # A forbidden action's value in a file. JSON and spreadsheets have no -inf.
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": float("inf")}
 _BARE = re.compile(r"[^\W\d]+( [^\W\d]+)*")  # No spreadsheet takes this for a date or a formula.

@@ -153,7 +153,14 @@ def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) 
             )
         else:
             if index == 0:
-                lines.append(call("run = ql.load", repr(run.imported_from), "world=world"))
+                lines.append(
+                    call(
+                        "run = ql.load",
+                        repr(run.imported_from),
+                        "world=world",
+                        **_import_options(run),
+                    )
+                )
             lines.append(call(f"run.{'resume' if stop is None else 'change'}", **settings))
         if stop:
             lines.append(f"run.advance_to({stop})")
@@ -163,12 +170,21 @@ def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) 
 def _shell(run: Run, world: Making, stages: list[dict[str, Any]]) -> str:
     first, *later = stages
     start = [f"--resume={run.imported_from}"] if run.imported_from else []
+    for name, value in _import_options(run).items():
+        start.append("--masks" if name == "masks" else f"--columns={','.join(value)}")
     out = ["--out", "again.qrun"] if later else []
     own_code = ["--plugin", PLUGIN] if run.world.name in WORLDS else world.words[:1]
     own_world = [] if run.world.portable else own_code
     lines = [command("train", *world.words, *start, *flags(first), *out)]
     lines += [command("train", *own_world, "--resume", out[1], *flags(each)) for each in later]
     return "\n".join(lines)
+
+
+def _import_options(run: Run) -> dict[str, Any]:
+    """What `ql.load` needs to read the run's table in the same way again."""
+    masks = run.imported_from and run.world.has_masks and "masks" in run.world.options
+    options = {"columns": run.imported_columns, "masks": bool(masks)}
+    return {name: value for name, value in options.items() if value}
 
 
 def _unusual_options(world: World) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Worlds that are a table of transitions: they train fastest, and can be solved exactly."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -124,6 +124,13 @@ class TableWorld(World):
 
     def known_masks(self) -> np.ndarray | None:
         return self.transitions.allowed
+
+    def without_masks(self) -> "TableWorld":
+        if not self.options.get("masks"):
+            return self
+        table, options = replace(self.transitions, allowed=None), self.options | {"masks": False}
+        rest = self.states, self.actions, self.endings, self.max_steps
+        return type(self)(self.name, table, *rest, options, self.grid)
 
     def state_of(self, observation: Any) -> Any:
         # The built-in tables show Gymnasium a state's row.

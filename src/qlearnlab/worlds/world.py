@@ -1,6 +1,7 @@
 """What every world offers. A `World` never changes; a `Simulation` is one live copy of it."""
 
 import contextlib
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, Protocol
@@ -118,6 +119,14 @@ class World(ABC):
     def known_masks(self) -> np.ndarray | None:
         """Which actions each state allows, where that is known beforehand."""
         return None
+
+    def without_masks(self) -> "World":
+        """The same world with masks=False; or this one, if it has no such option."""
+        if not self.options.get("masks"):
+            return self
+        world = copy.copy(self)
+        world.has_masks, world.options = False, self.options | {"masks": False}
+        return world
 
     def describe(self, state: Any) -> str:
         """A state in words."""

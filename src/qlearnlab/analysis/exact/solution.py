@@ -57,7 +57,8 @@ class Solution:
     @cached_property
     def q(self) -> QTable:
         """Q*. An action that the mask forbids is worth -inf."""
-        return QTable(self.world, self.states, self.model.action_values(self.values, self.gamma))
+        values = self.model.action_values(self.values, self.gamma)
+        return _OptimalTable(self.world, values, self.policy)
 
     @cached_property
     def optimal(self) -> np.ndarray:
@@ -107,6 +108,9 @@ class Solution:
         return _mean(self._optimum(chain.renumbered(rows), rows)[0], self._start[rows])
 
     def _chain(self, agent: Agent) -> Model:
+        if self.world.has_masks and isinstance(agent, Run | QTable) and not agent.world.has_masks:
+            world = self.world.without_masks()  # It is graded as it plays.
+            return Model.of(world.transitions).following(policy_of(agent, world))
         return self.model.following(policy_of(agent, self.world))
 
     def _optimum(self, model: Model, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -195,6 +199,17 @@ def _by_state(table: QTable, world: TableWorld) -> np.ndarray:
 
 def _mean(values: np.ndarray, start: np.ndarray) -> float:
     return float(start[start > 0] @ values[start > 0])
+
+
+class _OptimalTable(QTable):
+    """At gamma 1, the first of the best actions may loop for ever. This breaks ties safely."""
+
+    def __init__(self, world: TableWorld, values: np.ndarray, policy: np.ndarray) -> None:
+        super().__init__(world, world.states, values)
+        self._policy = policy
+
+    def policy(self) -> np.ndarray:
+        return self._policy.astype(np.intp)
 
 
 class _ByState(Mapping[Any, float]):

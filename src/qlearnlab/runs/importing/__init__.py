@@ -1,32 +1,33 @@
 """Making a run of a Q-table from elsewhere, to evaluate it, diagnose it or train it further."""
 
+import logging
 import zipfile
 from pathlib import PurePath
 from typing import Any
 
+from qlearnlab.base.declared import Switch
 from qlearnlab.base.files import PathLike, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.importing.columns import column_order, given_columns
 from qlearnlab.runs.importing.documents import read_json, read_npy
-from qlearnlab.runs.importing.fitting import Found, fill
-from qlearnlab.runs.importing.sheets import read_csv, read_xlsx
+from qlearnlab.runs.importing.filling import fill
+from qlearnlab.runs.importing.found import Found
+from qlearnlab.runs.importing.layouts import table_in
+from qlearnlab.runs.importing.masks import world_to_play
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.sheets import read_sheets
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.options import SHAPING_STATES
 from qlearnlab.worlds.states import plain
 from qlearnlab.worlds.world import World
 
-READERS = {
-    ".npy": read_npy,
-    ".csv": read_csv,
-    ".tsv": read_csv,
-    ".txt": read_csv,
-    ".xlsx": read_xlsx,
-}
-SUFFIXES = (".json", *READERS)
+SUFFIXES = (".json", ".npy", ".csv", ".tsv", ".txt", ".xlsx")
 PICKLES = (".pkl", ".pickle")
 MOST_BYTES = 400 * 10**6
 GENTLE_ALPHA = 0.1
+
+log = logging.getLogger("qlearnlab.importing")
 
 
 def is_table(path: PathLike) -> bool:
@@ -41,15 +42,24 @@ def is_table(path: PathLike) -> bool:
         return True
 
 
-def import_table(data: bytes, name: str, world: Any = None) -> Run:
+def import_table(
+    data: bytes, name: str, world: Any = None, columns: Any = None, masks: bool | None = None
+) -> Run:
     """An untrained run that holds the table in a file's contents. Our JSON names its own world."""
+    columns = given_columns(columns)
+    masks = None if masks is None else Switch().check("masks", masks)
+    notes: list[str] = []  # What had to be assumed
     try:
         found, world = _read(data, PurePath(name).suffix.lower(), world)
+        order = column_order(found, world, columns, notes)
+        world = world_to_play(found, order, world, masks, notes)
         run = Run(world, **_settings_for(found, world))
-        fill(run, found)
+        fill(run, found, order, notes)
     except InputError as error:
         raise InputError(f"Cannot import {name}: {error}") from error.__cause__
-    run.imported_from = PurePath(name).name
+    run.imported_from, run.imported_columns = PurePath(name).name, columns
+    for note in notes:  # Python shows a warning even where logging was never set up.
+        log.warning("%s: %s", run.imported_from, note)
     return run
 
 
@@ -64,11 +74,15 @@ def _read(data: bytes, suffix: str, source: Any) -> tuple[Found, World]:
         found = read_json(data)
         return found, _world_for(found.world, source)
     world = _world_for(None, source)
-    return READERS[suffix](data, world), world
+    if suffix == ".npy":
+        return read_npy(data), world
+    return table_in(read_sheets(data, suffix), world), world
 
 
 def _world_for(saved: dict[str, Any] | None, source: Any) -> World:
     """The world that was given; or else the one that the file describes, if that needs no code."""
+    if saved:  # Whether it gets masks is decided later.
+        saved = saved | {"options": {k: v for k, v in saved["options"].items() if k != "masks"}}
     if saved and saved["portable"] and source in (None, saved["name"]):
         return sources.rebuild(saved["name"], saved["options"])
     if source is None:

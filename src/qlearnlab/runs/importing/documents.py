@@ -10,21 +10,20 @@ import numpy as np
 
 from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import check_given
-from qlearnlab.runs.importing.fitting import Found
+from qlearnlab.runs.importing.found import Found, as_array, from_rows
 from qlearnlab.runs.spelling import parse, spell
 from qlearnlab.worlds.states import plain
-from qlearnlab.worlds.world import World
 
-MOST_VALUES = 10**8
 WRAPPERS = ("q", "q_table", "qtable", "table", "q_values")  # Names that scripts save a table under
 NO_TABLE = 'it holds no Q-table. One looks like {"(0, 1)": {"left": 0.5, "right": -1}, ...}.'
 
 
-def read_npy(data: bytes, world: World) -> Found:
+def read_npy(data: bytes) -> Found:
     try:
         with warnings.catch_warnings(action="ignore"):  # About headers in old or odd styles
             array = np.lib.format.read_array(file := io.BytesIO(data), allow_pickle=False)
             states = _listing_in(file) if file.tell() < len(data) else None
+            masks = None if states is None else file.tell() == len(data) or _switch_in(file)
     except (
         ValueError,
         TypeError,
@@ -45,13 +44,18 @@ def read_npy(data: bytes, world: World) -> Found:
     if states is not None and (array.ndim != 2 or len(array) != len(states)):
         raise InputError("it is damaged: its list of states does not fit its array.")
     with np.errstate(all="ignore"):
-        return Found(array.astype(float), states)
+        return Found(array.astype(float), states, is_in_order=states is not None, masks=masks)
 
 
 def _listing_in(file: io.BytesIO) -> list[Any] | None:
     """The states, which we write after an array whose rows are in no fixed order."""
     listing = np.lib.format.read_array(file, allow_pickle=False)
     return [*map(plain, json.loads(listing.tobytes()))] if listing.dtype == np.uint8 else None
+
+
+def _switch_in(file: io.BytesIO) -> bool:
+    """Whether it was played with masks. We write that after the states, if it was not."""
+    return bool(np.lib.format.read_array(file, allow_pickle=False))
 
 
 def read_json(data: bytes) -> Found:
@@ -66,14 +70,18 @@ def read_json(data: bytes) -> Found:
 def _table_in(document: Any) -> Found:
     match document:
         case {"states": list(states), "actions": list(actions), "array": list(array)}:
-            values = _numbers(array)
-            if values.shape != (len(states), len(actions)) and states:
+            values = as_array(array) if states else np.zeros((0, len(actions)))
+            if values.shape != (len(states), len(actions)):
                 raise InputError("its array lacks a value for some state or action.")
             settings = check_given({name: document.get(name) for name in ("gamma", "initial_q")})
             names, world = [spell(plain(each)) for each in actions], _world_in(document)
-            return Found(values, [*map(plain, states)], names, None, True, world, settings)
+            masks = bool(world["options"].get("masks", True)) if world else None
+            states = [*map(plain, states)]
+            return Found(
+                values, states, names, is_whole=True, masks=masks, world=world, settings=settings
+            )
         case list():
-            return Found(_numbers(document))
+            return Found(as_array(document))
         case dict() if inner := [
             v for key, v in document.items() if key.lower() in WRAPPERS and _holds_rows(v)
         ]:
@@ -100,31 +108,12 @@ def _keyed(table: dict[str, Any]) -> Found:
     kinds, keys = set(map(type, table.values())), list(table)
     states = list(map(parse, keys))
     if kinds == {list}:
-        return Found(_numbers(list(table.values()), dimensions=2), states, keys=keys)
+        return Found(as_array(list(table.values()), dimensions=2), states, keys=keys)
     if kinds == {dict}:
-        return _from_rows(states, list(table.values()), keys)
+        return from_rows(states, list(table.values()), keys)
     if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in states):
         raise InputError(NO_TABLE)
     rows: dict[Any, dict[str, Any]] = {}
     for (state, action), value in zip(states, table.values()):
         rows.setdefault(state, {})[spell(action)] = value
-    return _from_rows(list(rows), list(rows.values()), None)
-
-
-def _from_rows(states: list[Any], rows: list[dict[str, Any]], keys: list[str] | None) -> Found:
-    actions = list({action: None for row in rows for action in row})
-    if len(rows) * len(actions) > MOST_VALUES:
-        raise InputError(f"it is too large: the limit is {MOST_VALUES:,} values.")
-    # A script that makes each value when it first needs it has left the others at zero.
-    values = _numbers([[row.get(action, 0) for action in actions] for row in rows], dimensions=2)
-    return Found(values, states, actions, keys)
-
-
-def _numbers(rows: list[Any], dimensions: int | None = None) -> np.ndarray:
-    try:
-        values = np.array(rows, float)
-    except (ValueError, TypeError, OverflowError) as error:
-        raise InputError(f"each state needs a number for each action ({error}).") from error
-    if dimensions not in (None, values.ndim):
-        raise InputError("each state needs one number for each action, and not a list.")
-    return values
+    return from_rows(list(rows), list(rows.values()), None)

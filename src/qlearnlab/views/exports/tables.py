@@ -9,6 +9,7 @@ import numpy as np
 from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.spelling import spell
 from qlearnlab.views.exports.records import as_text, listed, write_rows
+from qlearnlab.views.exports.values import exported_values
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of
 from qlearnlab.worlds.states import plain
 from qlearnlab.worlds.world import World
@@ -28,7 +29,7 @@ def write_json(subject: Any, file: BinaryIO) -> None:
         "initial_q": q.initial,
         "actions": plain(q.actions),
         "states": list(q),
-        "array": _finite(q.array).tolist(),
+        "array": exported_values(q).tolist(),
     }
     lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
     file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
@@ -36,26 +37,22 @@ def write_json(subject: Any, file: BinaryIO) -> None:
 
 def write_npy(subject: Any, file: BinaryIO) -> None:
     q = table_of(subject)
-    np.save(file, q.array, allow_pickle=False)
+    np.save(file, exported_values(q), allow_pickle=False)
     if len(q) != q.world.size:
         # Its rows are in the order in which they were met. `np.load` stops before this list.
         np.save(file, q.states.listed()["listing"], allow_pickle=False)
+        if not q.world.has_masks:
+            np.save(file, False)  # So that `ql.load` plays it without masks too
 
 
 def columns_of(q: QTable) -> dict[str, Iterable[Any]]:
     """The table as a spreadsheet shows it: the state first, and then a column for each action."""
     actions = [spell(plain(action)) for action in q.actions]
     columns: dict[str, Iterable[Any]] = {"state": map(spell, q)}
-    columns |= {name: listed(values) for name, values in zip(actions, _finite(q.array).T)}
+    columns |= dict(zip(actions, map(listed, exported_values(q, for_sheet=True).T)))
     columns["best_action"] = map(actions.__getitem__, listed(q.policy()))
     if (visits := visits_of(q)) is not None:
         columns["visits"] = listed(visits)
     if type(q.world).describe is not World.describe:
         columns["description"] = map(as_text, map(q.world.describe, q))
     return columns
-
-
-def _finite(values: np.ndarray) -> np.ndarray:
-    """A solution gives -inf to a forbidden action. Neither JSON nor a spreadsheet has that."""
-    finite = np.isfinite(values)
-    return values if finite.all() else np.where(finite, values, None)  # type: ignore[call-overload]
