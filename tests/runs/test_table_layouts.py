@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import openpyxl
 import pytest
@@ -34,6 +35,10 @@ class Hall:
 class NumberedHall(Hall):
     def see(self):
         return self.at
+
+
+class TwoCells(NumberedHall):
+    observation_space = gymnasium.spaces.Discrete(2)
 
 
 class NamedHall(Hall):
@@ -78,6 +83,7 @@ def test_named_columns(world, state, header, values, caplog):
         ',state,action,value\n0,"(0, 0)",0,0.1\n1,"(0, 0)",1,0.9\n2,"(0, 1)",1,1.0\n3,"(0, 1)",0,0',
         "My table\n\nQ value;Row;Col;Action\n0,9;0;0;1\n0,1;0;0;0\n1;0;1;1",
         '"(0, 1)",0,1\n"(0, 0)",0.1,0.9',
+        'My table\n"(0, 0)",0,0.1\n"(0, 0)",1,0.9\n"(0, 1)",1,1',
         "0,1,0,1\n0,0,0.1,0.9",
         "Trained with alpha 0.1 and gamma 0.9\n0 0 0.1 0.9\n0 1 0 1",
         'alpha,0.1,gamma,0.9\n,0,1\n"(0, 0)",0.1,0.9\n"(0, 1)",0,1',
@@ -95,7 +101,7 @@ def test_long_form_and_rows_with_no_header(text):
 @pytest.mark.parametrize("title", ["", "My table\n", "# Q table\n\n"])
 @pytest.mark.parametrize("rows", ["0,1\n0.5,0.1", "0 1\n0.5 0.1", "0;1\n0,5;0,1", "0, 1\n.5, .1"])
 def test_a_first_row_of_0_and_1_holds_values(title, rows, caplog):
-    assert imported(title + rows, NumberedHall).array.tolist() == [[0, 1], [0.5, 0.1]]
+    assert imported(title + rows, TwoCells).array.tolist() == [[0, 1], [0.5, 0.1]]
     assert "this order is assumed: 0, 1" in caplog.text
 
 
@@ -130,11 +136,13 @@ def test_an_arrays_axes_may_be_a_classes_states():
 @pytest.mark.parametrize(
     ("text", "world", "columns", "cause"),
     [
+        ("0,1\n0.5,1", NumberedHall, None, "may be a header"),
         ("A,0,1\nB,0.5,1", NamedHall, None, "may be a header"),
         ("state,action,q\n0,1,5\n0,1,6", NumberedHall, None, "line 3 repeats"),
         ("state,back,on\n0,1,5", NumberedHall, None, "the actions back, on.*columns="),
         ("state,up,down,left,right\n0,1,2,3,4", "FrozenLake-v1", "0,1,2,3", "another order"),
         ("0,1,2,3,4", "FrozenLake-v1", "up,up,left,down", "each action .* once"),
+        ("0,n/a\n1,2\n3,4", NumberedHall, [0, 1], "'n/a' on line 1 is not a number"),
         ("0,1,2,3,4", "FrozenLake-v1", 4, "must be a list"),
     ],
 )
@@ -145,6 +153,12 @@ def test_what_is_unclear_is_refused(text, world, columns, cause):
 
 def test_columns_explains_names_that_are_not_known():
     assert dict(imported("state,on,back\n0,1,5", NumberedHall, columns=[1, 0])[0]) == {0: 5, 1: 1}
+    assert dict(imported("state,1,2\n0,1,5", NumberedHall, columns=[0, 1])[0]) == {0: 1, 1: 5}
+
+
+def test_numbered_states_and_actions_may_be_written_as_floats():
+    text = "".join(f"3.0 {action}.0 {action / 2}\n" for action in range(4))
+    assert imported(text, "FrozenLake-v1").array[3].tolist() == [0, 0.5, 1, 1.5]
 
 
 @pytest.fixture

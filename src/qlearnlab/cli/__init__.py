@@ -22,7 +22,7 @@ COMMANDS = {
     "evaluate": "Measure a saved run's greedy play, beside a random agent's.",
     "play": "Watch a saved run play, beside a random agent.",
     "table": "Show a saved run's Q-table.",
-    "solve": "Work out a world's exact values and best actions, or grade a run by them.",
+    "solve": "Work out a world's exact values and best actions, or grade a run or a table.",
     "diagnose": "Say why a saved run did not learn, and what to try.",
     "sweep": "Compare settings fairly, over many seeds.",
     "plot": "Draw a run or a sweep, as PNG, SVG or GIF.",

@@ -153,14 +153,8 @@ def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) 
             )
         else:
             if index == 0:
-                lines.append(
-                    call(
-                        "run = ql.load",
-                        repr(run.imported_from),
-                        "world=world",
-                        **_import_options(run),
-                    )
-                )
+                file, options = repr(run.imported_from), _import_options(run)
+                lines.append(call("run = ql.load", file, "world=world", **options))
             lines.append(call(f"run.{'resume' if stop is None else 'change'}", **settings))
         if stop:
             lines.append(f"run.advance_to({stop})")

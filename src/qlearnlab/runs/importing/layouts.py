@@ -2,15 +2,13 @@
 
 import statistics
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found, from_rows
+from qlearnlab.runs.importing.forms import read_long, read_values, read_wide
+from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.importing.names import ActionNames
 from qlearnlab.runs.sheets import Row, Sheet, heading, is_number, is_word
-from qlearnlab.runs.spelling import HEADINGS, parse
+from qlearnlab.runs.spelling import HEADINGS
 from qlearnlab.worlds.world import World
 
 ACTION = ("action", "a")
@@ -23,6 +21,9 @@ def table_in(sheets: list[Sheet], world: World) -> Found:
         for header in sheet.headers():
             if found := _under_header(sheet, header, actions):
                 return found
+    for sheet in sheets:
+        if found := _long_without_header(sheet, actions):
+            return found
     # With no names to go by, the right sheet or separator is the one that shows most rows.
     rows, sheet = max(
         ((_rows_of_values(sheet, len(actions)), sheet) for sheet in sheets),
@@ -36,7 +37,7 @@ def table_in(sheets: list[Sheet], world: World) -> Found:
         )
     places = actions.places(rows[0].cells) or actions.numbered(rows[0].cells)
     if places and _numbers_are_header(sheet, rows[0], places, world):
-        return _wide(sheet, rows[0], places)
+        return read_wide(sheet, rows[0], places)
     return _without_known_header(sheet, rows[0], actions)
 
 
@@ -45,10 +46,22 @@ def _under_header(sheet: Sheet, header: Row, actions: ActionNames) -> Found | No
     if places := actions.places(header.cells) or actions.numbered(header.cells):
         has_words = not all(is_number(header.cells[place]) for place in places)
         if has_words or "state" in names:
-            return _wide(sheet, header, places)
+            return read_wide(sheet, header, places)
     if (action := _place_of(ACTION, names)) and (value := _place_of(VALUE, names)):
-        return _long(sheet, header, *action, *value)
+        return read_long(sheet, header, *action, *value)
     return None
+
+
+def _long_without_header(sheet: Sheet, actions: ActionNames) -> Found | None:
+    """Most rows end in an action and a number, and the same state comes again."""
+    rows = [row for row in sheet.top if len(row.cells) > 2 and actions.knows(row.cells[-2])]
+    if 2 * len(rows) <= len(sheet.top) or len({tuple(row.cells[:-2]) for row in rows}) == len(rows):
+        return None
+    line, cells = rows[0]
+    if sum(map(bool, cells)) == len(actions) and is_number(cells[-2]):
+        return None  # They may all be values.
+    header = Row(line - 1, ["part" if cell else "" for cell in cells])
+    return read_long(sheet, header, len(cells) - 2, len(cells) - 1)
 
 
 def _rows_of_values(sheet: Sheet, actions: int) -> list[Row]:
@@ -64,101 +77,43 @@ def _numbers_are_header(sheet: Sheet, row: Row, places: list[int], world: World)
     if any("." in row.cells[at] for at in places) or not all(map(is_word, labels)):
         return False
     key = [cell for cell in next(sheet.below(row), row).cells[: min(places)] if cell]
-    if not labels:  # A header is blank above the states. If there are none, count the rows.
-        rows = sum(1 for _ in sheet.below(_blank_header(row)))
-        return bool(key) or rows - 1 == world.size
-    if key and all(map(is_word, key)):
+    if not labels and not key and world.size is not None:  # Only one reading has enough rows.
+        return sum(1 for _ in sheet.below(row)) == world.size
+    if (not labels and not key) or (labels and key and all(map(is_word, key))):
         raise InputError(
-            f"line {row.line} may be a header, or the values of the state {labels[0]!r:.40}. "
-            "Start the table with a header that calls the states' column `state`."
+            f"line {row.line} may be a header, or the first state's values. If it is a header, "
+            "give the table a column called `state`. If not, write its 0 as 0.0."
         )
     return True
 
 
 def _without_known_header(sheet: Sheet, first: Row, actions: ActionNames) -> Found:
     """The last numbers in each row are its values, and what stands before them is its state."""
-    above = [row for row in sheet.top if row.line < first.line]
-    if above and len((header := above[-1]).cells) == len(first.cells):
-        # Split at its spaces, a title can have as many words as the table has columns.
-        is_title = sheet.separator == " " and not any(map(actions.knows, header.cells))
-        columns = [at for at, cell in enumerate(header.cells) if heading(cell) not in HEADINGS]
-        if columns and not is_title:
-            return _wide(sheet, header, columns[-len(actions) :])
+    start = _same_width_above(sheet, first, actions) or first
+    if "state" in map(heading, start.cells) or not any(map(is_number, start.cells)):
+        return _under_other_names(sheet, start, actions)
     places = [at for at, cell in enumerate(first.cells) if is_number(cell)][-len(actions) :]
     parts = [at for at in range(places[0]) if first.cells[at]]
-    return _read(sheet, _blank_header(first), parts, places)
+    return read_values(sheet, _blank_header(start), parts, places)
+
+
+def _same_width_above(sheet: Sheet, first: Row, actions: ActionNames) -> Row | None:
+    """Such a row is no title. It is a header, or values with a mistake in them."""
+    above = [row for row in sheet.top if row.line < first.line]
+    if not above or len(above[-1].cells) != len(first.cells):
+        return None
+    # Split at its spaces, a title can have as many words as the table has columns.
+    return above[-1] if sheet.separator != " " or any(map(actions.knows, above[-1].cells)) else None
+
+
+def _under_other_names(sheet: Sheet, header: Row, actions: ActionNames) -> Found:
+    """The last columns are taken for the actions. The user must say which is which."""
+    columns = [at for at, cell in enumerate(header.cells) if heading(cell) not in HEADINGS]
+    return read_wide(sheet, header, columns[-len(actions) :] or [0])
 
 
 def _blank_header(first: Row) -> Row:
     return Row(first.line - 1, [""] * len(first.cells))
-
-
-def _wide(sheet: Sheet, header: Row, places: list[int]) -> Found:
-    """A row for each state, and a column for each action."""
-    names, places = list(map(heading, header.cells)), sorted(places)
-    found = _read(sheet, header, _state_columns(names, places), places)
-    found.actions = [header.cells[place] for place in places]
-    if "best_action" in names:  # As in our own exports
-        found.keys, found.is_whole = None, True
-        best = [row.cells[names.index("best_action")] for row in sheet.below(header)]
-        found.masks = _passes_over_higher_values(found, best) or None
-    return found
-
-
-def _passes_over_higher_values(found: Found, best_actions: list[str]) -> bool:
-    """A best action that is not the highest shows that the highest is forbidden."""
-    columns = {name: column for column, name in enumerate(found.actions or [])}
-    rows = [row for row, name in enumerate(best_actions) if name in columns]
-    chosen = found.values[rows, [columns[best_actions[row]] for row in rows]]
-    return not np.allclose(chosen, np.fmax.reduce(found.values[rows], axis=1), equal_nan=True)
-
-
-def _long(sheet: Sheet, header: Row, action: int, value: int) -> Found:
-    """A row for each pair of a state and an action."""
-    parts = _state_columns(list(map(heading, header.cells)), sorted([action, value]))
-    pairs = _read(sheet, header, parts, [value])
-    if not pairs.states:
-        raise InputError("it holds no states.")
-    rows: dict[Any, dict[str, float]] = {}
-    for state, (line, cells), number in zip(pairs.states, sheet.below(header), pairs.values.flat):
-        if not cells[action]:
-            raise InputError(f"the action on line {line} is missing.")
-        if cells[action] in rows.setdefault(state, {}):
-            raise InputError(f"line {line} repeats the state and action of an earlier line.")
-        rows[state][cells[action]] = number
-    keys = list(dict(zip(pairs.states, pairs.keys)).values()) if pairs.keys else None
-    return from_rows(list(rows), list(rows.values()), keys)
-
-
-def _read(sheet: Sheet, header: Row, parts: list[int], places: list[int]) -> Found:
-    """The numbers in the columns `places`, for the states in the columns `parts`."""
-    lines, keys, texts = [], [], []
-    for line, cells in sheet.below(header):
-        lines.append(line)
-        keys += [cells[part] for part in parts]
-        texts += [cells[place] for place in places]
-    values = sheet.numbers(texts, lines).reshape(-1, len(places))
-    if not parts:
-        return Found(values)
-    if len(parts) == 1:
-        return Found(values, list(map(_state, keys, lines)), keys=keys)
-    columns = (map(_state, keys[at :: len(parts)], lines) for at in range(len(parts)))
-    return Found(values, list(zip(*columns)))
-
-
-def _state_columns(names: list[str], taken: list[int]) -> list[int]:
-    """The column called `state`; or else one for each part of a state; or else an unnamed index."""
-    others = [at for at in range(len(names)) if at not in taken and names[at] not in HEADINGS[1:]]
-    if named_state := [at for at in others if names[at] == "state"]:
-        return named_state[:1]
-    return [at for at in others if names[at]] or [at for at in others if at == taken[0] - 1]
-
-
-def _state(key: str, line: int) -> Any:
-    if not key or "\ufffd" in key:
-        cause = "is not UTF-8 text. Save the file as CSV UTF-8" if key else "is missing"
-        raise InputError(f"the state on line {line} {cause}.")
-    return parse(key)
 
 
 def _place_of(wanted: Sequence[str], names: list[str]) -> list[int]:

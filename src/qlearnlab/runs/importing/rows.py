@@ -83,8 +83,11 @@ def _by_state(q: QTable, states: Iterable[Any]) -> np.ndarray:
 
 
 def _rows(q: QTable, states: Iterable[Any]) -> Iterator[int]:
-    find = q.states.row if _is_listed(q) else q.add_row
+    is_listed = _is_listed(q)
+    find = q.states.row if is_listed else q.add_row
     for state in states:
+        if is_listed and isinstance(state, float) and state.is_integer():
+            state = int(state)  # np.savetxt writes every number as a float.
         try:
             if (row := find(state)) is None:
                 raise KeyError(state)
