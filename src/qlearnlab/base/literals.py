@@ -113,7 +113,9 @@ def _value_of(node: Any) -> Any:
             return dict(zip(map(_value_of, keys), map(_value_of, values)))
         case ast.Call(ast.Name("range"), arguments, []):
             return range(*map(_value_of, arguments))
-        case ast.Call(ast.Name(name), [] | [ast.Set() | ast.Constant()] as given, []) if name in _CALLS:
+        case ast.Call(ast.Name(name), [] | [ast.Set() | ast.Constant()] as given, []) if (
+            name in _CALLS
+        ):
             return _CALLS[name](*map(_value_of, given))
         case ast.Call(ast.Attribute(ast.Name("np"), "array"), [items], []):
             return np.array(_listed(items))

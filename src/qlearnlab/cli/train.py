@@ -29,6 +29,7 @@ def train(
         Parameter(help="Carry on with this run, and save over it; or with an imported table."),
     ] = None,
     no_extra_steps: Annotated[bool, Parameter(help=NO_EXTRA_HELP, show_default=False)] = False,
+    columns: flags.Columns = None,
     force: flags.Force = False,
     json: flags.Json = False,
     settings: flags.SettingFlags = None,
@@ -42,6 +43,8 @@ def train(
     if not (world or resume):
         raise InputError("Name a world, as in `qlearnlab train robot`, or give --resume FILE.")
     imports = resume is not None and is_table(resume)
+    if columns is not None and not imports:
+        raise InputError("--columns is for a table. Name one with --resume.")
     out = out if imports else out or resume
     in_place = bool(out and resume and typed_path(out).resolve() == typed_path(resume).resolve())
     if in_place and imports:
@@ -51,7 +54,8 @@ def train(
         if out:
             names.enter_context(reserved(out, overwrite=force or in_place))
         if resume:
-            run = _resumed(open_run(resume, world, world_options), given, in_place and not force)
+            opening = flags.Opening(world=world, columns=columns, options=options, option=option)
+            run = _resumed(open_run(resume, opening), given, in_place and not force)
         else:
             run = _started(ql.world(source_of(world), **world_options), given, no_extra_steps)
         if no_extra_steps and run.settings.algorithm == "dqn":

@@ -41,24 +41,49 @@ def save(run: Run, path: PathLike) -> None:
         write(run, file)
 
 
-def load(path: PathLike, world: Any = None, plugin: PathLike | None = None, **options: Any) -> Run:
+def load(
+    path: PathLike,
+    world: Any = None,
+    plugin: PathLike | None = None,
+    *,
+    columns: Any = None,
+    masks: bool | None = None,
+    **options: Any,
+) -> Run:
     """Open a .qrun file. To be played, a run on your own code needs its `world` or `plugin` again.
 
-    A .npy, .json, .csv or .xlsx file is imported as a Q-table for `world`.
+    `options` go to that world, in place of any that the file could not hold.
+
+    A .npy, .json, .csv or .xlsx file is imported as a Q-table for `world`. `columns` lists the
+    actions in the file's order. It is played with a plain argmax, unless you give `masks=True`.
     """
     admit = None
     if plugin and world is None:
         admit = _with_plugin(load_script(plugin))
     elif plugin:
-        world = sources.world(world, plugin=plugin)
+        world, options = sources.world(world, plugin=plugin, **options), {}
     try:
         file = typed_path(path).open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     with file:
         if importing.is_table(path):
-            return importing.import_table(file.read(importing.MOST_BYTES + 1), str(path), world)
+            if options:
+                world = sources.world(_named(world, options), **options)
+            data = file.read(importing.MOST_BYTES + 1)
+            return importing.import_table(data, str(path), world, columns, masks)
+        if columns is not None or masks is not None:
+            raise InputError(f"{path} is a saved run. Only a table takes columns and masks.")
         return read(file, str(path), world, admit, **options)
+
+
+def _named(world: Any, options: dict[str, Any]) -> Any:
+    if world is None:
+        raise InputError(
+            f"{next(iter(options))} is an option of a world. Name the table's with --world, "
+            "or ql.load(path, world=...)."
+        )
+    return world
 
 
 def _with_plugin(plugin: Any) -> Admit:
@@ -78,6 +103,7 @@ def write(run: Run, file: BinaryIO) -> None:
         "given": run.given,
         "changes": run.changes,
         "imported_from": run.imported_from,
+        "imported_columns": run.imported_columns,
         "last_episode": run.last_episode,
         "last_step": run.last_step,
         "seconds": run.seconds,
@@ -165,6 +191,7 @@ def _restore(
     ]
     run.imported_from = str(header["imported_from"]) if header.get("imported_from") else None
     run.trained_in = saved_world.other_than(header["world"], world)
+    run.imported_columns = [*map(str, header.get("imported_columns") or ())] or None
     run.last_episode = _COUNT.check("last_episode", header["last_episode"])
     run.last_step = _COUNT.check("last_step", header["last_step"])
     run.seconds = Real(0).check("seconds", header["seconds"])

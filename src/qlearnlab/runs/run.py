@@ -79,6 +79,7 @@ class Run:
         self.changes: list[Change] = []
         self.imported_from: str | None = None  # The name of the file that its table came from
         self.trained_in: str | None = None  # If it was loaded into another world, its own
+        self.imported_columns: list[str] | None = None  # Their order there, if the user gave it
         self.seconds = 0.0  # Spent training
         self.learner = new_learner(world, settings)
         simulation = self.learner.simulation(stream(settings.seed, "world"), learning=True)

@@ -16,7 +16,6 @@ from qlearnlab.worlds.options import SHAPING_STATES
 from qlearnlab.worlds.plain import plain_in_format_1
 from qlearnlab.worlds.python.adapt import OWN_OPTIONS
 from qlearnlab.worlds.python.attributes import attributes_of
-from qlearnlab.worlds.python.bins import check_bounds
 from qlearnlab.worlds.python.old_gym import layers_of
 from qlearnlab.worlds.world import World
 
@@ -56,8 +55,8 @@ def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) 
     is_namesake = makes_env and world.env is not None and not other_than(saved, world)
     if is_namesake and (differing := _differing(saved, world.env, options, given)):
         return _spelling_as(saved, AbsentWorld(saved, max_steps, _asking_for(differing)))
-    if world.lacks_bounds and "bounds" in saved["options"]:
-        world.use_bounds(check_bounds(saved["options"]["bounds"], len(world.options["bins"])))
+    if saved["options"].get("masks") is False:
+        world = world.without_masks()
     world = _spelling_as(saved, world)
     _check_fit(saved, world)
     return world

@@ -16,6 +16,7 @@ from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.grids.formats import SUFFIXES
 from qlearnlab.worlds.options import Options
 from qlearnlab.worlds.python import adapt
+from qlearnlab.worlds.python.bins import check_bounds
 from qlearnlab.worlds.world import World
 
 _BY_GYMNASIUM_ID = {entry.gymnasium_id: name for name, entry in WORLDS.items()}
@@ -61,11 +62,15 @@ def rebuild(name: str, options: dict[str, Any], plugin: Any = None) -> World:
 
 def again(source: Any, options: dict[str, Any], given: dict[str, Any] | None = None) -> World:
     """The user's own world, with the options that a file remembers and any that are `given`."""
+    bounds = options.get("bounds")
     if isinstance(source, World):
         options = {}
     elif not isinstance(source, str | type) and not inspect.isfunction(source):
         options = {name: value for name, value in options.items() if name in adapt.OWN_OPTIONS}
-    return world(source, **_from_file(options), **given or {})
+    made = world(source, **_from_file(options), **given or {})
+    if made.lacks_bounds and bounds is not None:
+        made.use_bounds(check_bounds(bounds, len(made.options["bins"])))
+    return made
 
 
 def _from_file(options: dict[str, Any]) -> dict[str, Any]:

@@ -142,6 +142,10 @@ class World(ABC):
         """Which actions each state allows, where that is known beforehand."""
         return None
 
+    def without_masks(self) -> "World":
+        """The same world with masks=False; or this one, if it has no such option."""
+        return self
+
     def describe(self, state: Any) -> str:
         """A state in words."""
         return str(state)

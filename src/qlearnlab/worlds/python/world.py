@@ -1,6 +1,7 @@
 """A world that is stepped by calling the environment itself."""
 
 import contextlib
+import copy
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -96,6 +97,13 @@ class PythonWorld(World):
         if self._fresh_env:
             environment = Environment(self._fresh_env(), self._chosen_actions, self.has_masks)
         return PythonSimulation(environment, self.shared, rng, locate, self._in_words)
+
+    def without_masks(self) -> "PythonWorld":
+        world = copy.copy(self)
+        world.has_masks, world.options = False, self.options | {"masks": False}
+        world.environment = copy.copy(self.environment)
+        world.environment.reads_masks = False
+        return world
 
     def state_of(self, observation: Any) -> Any:
         return self.sensing.state_of(observation) if self.sensing else observation
