@@ -73,10 +73,15 @@ def random_safe_move(state):
 
 
 def fixed_rule(state):
-    """The safest move; among those, one towards the food; among those, straight on."""
-    along, across = state[6:8]
+    """The safest move; among those, one towards the food; among those, straight on.
+
+    A starving snake takes the bait: it goes for the food even if that leads into a trap.
+    """
+    along, across, hunger = state[6:]
     nears = [across == "left", along == "ahead", across == "right"]
     safety = random_safe_move(state)
+    if hunger == "starving":
+        safety = [3 if escape == "bait" else each for escape, each in zip(state, safety)]
     return [4 * safety[side] + 2 * nears[side] + (side == 1) for side in range(3)]
 
 

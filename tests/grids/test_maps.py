@@ -60,7 +60,7 @@ SAME_MAP = {
 
 @pytest.mark.parametrize("text", SAME_MAP.values(), ids=SAME_MAP)
 def test_a_map_reads_the_same_however_it_is_typed(text):
-    assert read_map(text.encode(), "map.txt") == ROWS
+    assert read_map(text.encode(), "map.txt").rows == ROWS
 
 
 @pytest.mark.parametrize(
@@ -75,12 +75,12 @@ def test_a_map_reads_the_same_however_it_is_typed(text):
     ],
 )
 def test_a_workbook_reads_the_same_however_it_is_laid_out(sheets):
-    assert read_map(workbook(**sheets), "map.xlsx") == ROWS
+    assert read_map(workbook(**sheets), "map.xlsx").rows == ROWS
 
 
 def test_blanks_are_floor_where_nothing_else_is():
-    assert read_map(b"#####\n#S  #\n# #G#\n", "a.txt") == ("#####", "#S..#", "#.#G#")
-    assert read_map(b"S,#\n,\n#,G\n", "a.csv") == ("S#", "..", "#G")
+    assert read_map(b"#####\n#S  #\n# #G#\n", "a.txt").rows == ("#####", "#S..#", "#.#G#")
+    assert read_map(b"S,#\n,\n#,G\n", "a.csv").rows == ("S#", "..", "#G")
 
 
 def test_numpy_saves_a_map(tmp_path):
@@ -92,15 +92,15 @@ def test_numpy_saves_a_map(tmp_path):
 
 
 def test_moving_ai_has_marks_of_its_own():
-    assert read_map(MOVING_AI.encode(), "a.map") == ("..##", ".#.#")
+    assert read_map(MOVING_AI.encode(), "a.map").rows == ("..##", ".#.#")
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("S..\n.x.\n..G", r"Unknown mark 'X' at row 1, column 1 \(line 2\)"),
+        ("S..\n.x.\n..G", r"Unknown mark 'x' at row 1, column 1 \(line 2\)"),
         ("Title here\n\nS,.,.\n.,.,2\n.,.,G", r"'2' at row 1, column 2 \(line 4\)"),
-        ("1,n/a,1\nS,0,G", r"'N/A' at row 0, column 1 \(line 1\)"),
+        ("1,n/a,1\nS,0,G", r"'n/a' at row 0, column 1 \(line 1\)"),
         ("S,0,0\n0,,0\n0,0,G", "blank cell at row 1, column 1"),
         ("S..\n..\n..G", r"Row 1 \(line 2\) is ragged: it has 2 cells, and row 0 has 3"),
         ("S...\n...\n..G", "Row 0 .* ragged"),
@@ -222,7 +222,9 @@ def test_damaged_files_give_a_world_or_an_input_error():
     files += [damaged(book, rng) for _ in range(50)]
     sheet = "xl/worksheets/sheet2.xml"
     files += [repacked(book, sheet, lambda xml: damaged(xml, rng)) for _ in range(50)]
-    built = [builds(lambda data=data: ql.world("robot", map=read_map(data, "a"))) for data in files]
+    built = [
+        builds(lambda data=data: ql.world("robot", map=read_map(data, "a").rows)) for data in files
+    ]
     assert 0 < sum(built) < len(built)
 
 

@@ -3,24 +3,67 @@
 import io
 import warnings
 import zipfile
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import openpyxl
 
 from qlearnlab.errors import InputError
 
-MOST_UNPACKED, MOST_BESIDE_SHEETS = 80 * 10**6, 2 * 10**6
+MOST_UNPACKED, MOST_BESIDE_CELLS = 80 * 10**6, 2 * 10**6
+# Excel keeps each different text once, in a part of its own. One takes four tags.
+STRINGS, MOST_STRINGS = "xl/sharedStrings.xml", 300_000
+
+StyledCell = tuple[Any, str]  # Its value, and its fill and borders: "" for a plain cell
 
 
 def sheets_in(data: bytes, most_cells: int) -> dict[str, list[tuple[Any, ...]]]:
     """Each visible sheet's rows, by its title. A formula gives the value that was saved with it."""
+    sheets = _read(data, most_cells, lambda cell: cell.value)
+    return {title: list(map(tuple, rows)) for title, rows in sheets.items()}
+
+
+def styled_sheets_in(data: bytes, most_cells: int) -> dict[str, list[list[StyledCell]]]:
+    """The same, with each cell's style."""
+    styles: dict[tuple[int, int], str] = {}
+
+    def styled(cell: Any) -> StyledCell:
+        if not getattr(cell, "has_style", False):
+            return cell.value, ""
+        if (key := (cell.style_array.fillId, cell.style_array.borderId)) not in styles:
+            styles[key] = _fill(cell) + _borders(cell)
+        return cell.value, styles[key]
+
+    return _read(data, most_cells, styled)
+
+
+def _fill(cell: Any) -> str:
+    if not cell.fill.fill_type:
+        return ""
+    if not (colour := getattr(cell.fill, "fgColor", None)):
+        return "gradient"
+    is_white = str(colour.value).endswith("FFFFFF") or (colour.type, colour.value) == ("theme", 0)
+    return "" if is_white and not colour.tint else f"{colour.type} {colour.value} {colour.tint}"
+
+
+def _borders(cell: Any) -> str:
+    """The same line on all four sides is only a table's grid."""
+    sides = [getattr(cell.border, side) for side in ("top", "right", "bottom", "left")]
+    lines = [side.style if side else None for side in sides]
+    return str(lines) if len(set(lines)) > 1 else ""
+
+
+def _read(data: bytes, most_cells: int, read_cell: Callable[[Any], Any]) -> dict[str, list[Any]]:
     try:
         _check_unpacked(data, most_cells)
-        with warnings.catch_warnings(action="ignore"):  # They concern styles, which we never read.
+        with warnings.catch_warnings(action="ignore"):  # They concern features that we never read.
             book = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
             )
-            return _cells_in(book, most_cells)
+            sheets: dict[str, list[Any]] = {}
+            for title, row in _rows_in(book, most_cells):
+                sheets.setdefault(title, []).append(list(map(read_cell, row)))
+            return sheets
     except InputError:
         raise
     except Exception as error:  # A damaged file makes openpyxl raise nearly anything.
@@ -29,32 +72,34 @@ def sheets_in(data: bytes, most_cells: int) -> dict[str, list[tuple[Any, ...]]]:
 
 def _check_unpacked(data: bytes, most_cells: int) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = [part for part in archive.infolist() if not part.filename.startswith("xl/media/")]
+        parts = archive.infolist()
         sheets = [part for part in parts if part.filename.startswith("xl/worksheets/")]
-        size = sum(part.file_size for part in archive.infolist())
-        beside = sum(part.file_size for part in parts) - sum(part.file_size for part in sheets)
-        if size > MOST_UNPACKED or beside > MOST_BESIDE_SHEETS:
-            raise InputError(
-                f"The workbook is too large: it may unpack to {MOST_UNPACKED // 10**6} MB, with "
-                f"{MOST_BESIDE_SHEETS // 10**6} MB of text and styles. Save it as CSV."
-            )
-        _check_count(sum(archive.read(part).count(b"<c") for part in sheets), most_cells)
+        strings = [part for part in parts if part.filename == STRINGS]
+        media = [part for part in parts if part.filename.startswith("xl/media/")]
+        size = sum(part.file_size for part in parts)
+        beside = size - sum(part.file_size for part in sheets + strings + media)
+        _check(size, MOST_UNPACKED, f"{MOST_UNPACKED // 10**6} MB, unpacked")
+        _check(beside, MOST_BESIDE_CELLS, f"{MOST_BESIDE_CELLS // 10**6} MB of styles and notes")
+        tags = sum(archive.read(part).count(b"<") for part in strings)
+        _check(tags, 4 * MOST_STRINGS, f"{MOST_STRINGS:,} different texts")
+        cells = sum(archive.read(part).count(b"<c") for part in sheets)
+        _check(cells, most_cells, f"{most_cells:,} cells")
 
 
-def _cells_in(book: Any, most_cells: int) -> dict[str, list[tuple[Any, ...]]]:
-    sheets: dict[str, list[tuple[Any, ...]]] = {}
-    count = 0
+def _rows_in(book: Any, most_cells: int) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    cells = characters = 0
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
-            rows = sheets[sheet.title] = []
-            for row in sheet.iter_rows(values_only=True):
-                count += max(1, len(row))
-                _check_count(count, most_cells)
-                rows.append(row)
-    return sheets
+            for row in sheet.iter_rows():
+                cells += max(1, len(row))
+                # One long text may be stored once and shown in every cell.
+                characters += sum(len(cell.value or "") for cell in row if cell.data_type == "s")
+                _check(cells, most_cells, f"{most_cells:,} cells")
+                _check(characters, MOST_UNPACKED, f"{MOST_UNPACKED // 10**6} MB of text")
+                yield sheet.title, row
 
 
-def _check_count(cells: int, most: int) -> None:
-    if cells > most:
-        raise InputError(f"The workbook is too large: the limit is {most:,} cells.")
+def _check(amount: int, most: int, limit: str) -> None:
+    if amount > most:
+        raise InputError(f"The workbook is too large: the limit is {limit}. Save it as CSV.")

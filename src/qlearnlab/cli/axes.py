@@ -12,7 +12,7 @@ from qlearnlab.base.declared import Kind, Several, Text, declarations
 from qlearnlab.base.files import typed_path
 from qlearnlab.cli.flags import keywords
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.options import Rewards
+from qlearnlab.worlds.options import MapMarks, Rewards
 
 
 def values_of(cls: type, flags: Any) -> dict[str, list[Any]]:
@@ -48,7 +48,7 @@ def _values(name: str, kind: Kind, text: str | bool) -> list[Any]:
 
 
 def _is_one_value(kind: Kind, text: str) -> bool:
-    if "," not in text or text.startswith(("[", "{", '"')):
+    if isinstance(kind, MapMarks) or "," not in text or text.startswith(("[", "{", '"')):
         return True
     if isinstance(kind, Several):
         return "+" not in text

@@ -63,7 +63,7 @@ def most_megabytes(kind: str, limits: Limits) -> int:
 def take(desk: Desk, kind: str, name: str, content: bytes) -> dict[str, Any]:
     workshop = desk.workshop
     if kind == "map":
-        rows = read_map(content, name)
+        rows = read_map(content, name).rows
         workshop.check_map(rows)
         return {"map": rows}
 

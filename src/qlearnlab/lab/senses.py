@@ -75,7 +75,7 @@ def _grid_marks(run: Run, scene: Scene) -> Iterator[Mark]:
     if scene.heading and isinstance(states := run.learner.states, RobotStates):
         way, clear = STEPS[HEADINGS.index(scene.heading)], states.clear_ahead.flat[run.engine.state]
         for distance in range(1, clear + 1):
-            yield {"kind": "safe", "place": scene.agent + distance * way}
+            yield {"kind": "safe", "place": scene.agent + distance * states.cells.spacing * way}
 
 
 def landmarks(world: World) -> list[Mark]:

@@ -57,6 +57,9 @@ class Workshop:
             at_most(self.limits.side, f"a board's {side}", options.get(side, 0))
         if "map" in options:
             self.check_map(options["map"])
+        for prize in options.get("marks", {}).values():
+            if isinstance(prize, float):
+                at_most(LARGEST_REWARD, "a prize's size", abs(prize))
         if isinstance(rewards := options.get("rewards"), dict):
             at_most(LARGEST_REWARD, "a reward's size", max(map(abs, [0, *rewards.values()])))
         elif isinstance(rewards, str):

@@ -1,5 +1,6 @@
 """A GIF of the trained agent beside a random one."""
 
+import functools
 import importlib.util
 import io
 import textwrap
@@ -15,6 +16,7 @@ from qlearnlab.views.games import Frame, race
 from qlearnlab.views.markup import picture
 from qlearnlab.views.subjects import run_of
 from qlearnlab.worlds.grids.maps import marks_of
+from qlearnlab.worlds.table import Grid
 from qlearnlab.worlds.world import Scene
 
 COLOURS = {
@@ -56,8 +58,10 @@ class Replay:
 def replay(subject: Any, *, seed: int = 1) -> Replay:
     run = run_of(subject, "A replay")
     games, score_name = race(run, seed), run.world.score_name
+    grid = getattr(run.world, "grid", None)
     panels = [
-        Panel(title, game[0].scene, score_name) for title, game in zip(("Trained", "Random"), games)
+        Panel(title, game[0].scene, score_name, grid)
+        for title, game in zip(("Trained", "Random"), games)
     ]
     images = []
     for frames in zip(*games):
@@ -77,7 +81,8 @@ def replay(subject: Any, *, seed: int = 1) -> Replay:
 class Panel:
     """One agent's side. A world without a board shows its state in words."""
 
-    def __init__(self, title: str, first: Scene, score_name: str) -> None:
+    def __init__(self, title: str, first: Scene, score_name: str, grid: Grid | None) -> None:
+        self.grid = grid
         self.score_name, self.font = score_name, _font("DejaVuSans", 20)
         rows, columns = (len(first.tiles), len(first.tiles[0])) if first.tiles else (3, 8)
         self.cell = min(LARGEST_CELL, SIDE / max(rows, columns))
@@ -121,10 +126,11 @@ class Panel:
             for place in np.argwhere(marks == "G")[:100]:
                 pen.rectangle(self._box(place, 0.5, least=4), INDEX["G"])
             return
-        font = _font("DejaVuSans-Bold", int(0.5 * self.cell))
         for mark, ink in (("S", "faint"), ("G", "back"), ("H", "text")):
             for place in np.argwhere(marks == mark):
-                pen.text(self._centre(place), mark, INDEX[ink], font, anchor="mm")
+                label = self.grid.label(*place) if self.grid else mark
+                font = _font("DejaVuSans-Bold", int(self.cell * min(0.5, 1.2 / len(label))) or 1)
+                pen.text(self._centre(place), label, INDEX[ink], font, anchor="mm")
 
     def _pieces(self, pen: ImageDraw.ImageDraw, scene: Scene, agent: tuple[int, int]) -> None:
         for one, other in zip((agent, *scene.body), scene.body):
@@ -157,7 +163,9 @@ def _pen(image: Image.Image) -> ImageDraw.ImageDraw:
     return pen
 
 
+@functools.cache
 def _font(name: str, size: int) -> ImageFont.FreeTypeFont:
     """One of Matplotlib's fonts, without the wait for Matplotlib."""
     package: Any = importlib.util.find_spec("matplotlib")
-    return ImageFont.truetype(Path(package.origin).parent / f"mpl-data/fonts/ttf/{name}.ttf", size)
+    path = Path(package.origin).parent / f"mpl-data/fonts/ttf/{name}.ttf"
+    return ImageFont.truetype(str(path), size)  # Pillow 10.1 takes no Path.

@@ -42,7 +42,9 @@ WORLDS = {
     "windy": Entry("grids.textbook:windy", "A grid whose wind blows every move upward."),
     "maze": Entry("grids.textbook:maze", "The maze where Dyna-Q's planning pays."),
     "bias": Entry("grids.textbook:bias", "Bad bets that fool Q-learning, but not Double Q."),
-    "four-by-three": Entry("grids.textbook:four_by_three", "Russell and Norvig's slippery grid."),
+    "four-by-three": Entry(
+        "grids.textbook:four_by_three", "Russell and Norvig's slippery grid (3rd edition)."
+    ),
     "near-far": Entry(
         "grids.textbook:near_far", "A small reward nearby or a large one far off: gamma decides."
     ),

@@ -1,11 +1,13 @@
 """The options of `ql.world`, declared once. Each world takes some of them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from qlearnlab.base.declared import Kind, Real, Several, Switch, Text, Whole
 from qlearnlab.errors import InputError, unknown
+from qlearnlab.worlds.grids.marks import BLANK, MOST_MARKS, TILES, plain_mark
 
 
 class Cell(Several):
@@ -35,6 +37,40 @@ class Rewards(Kind):
         return {key.strip(): Real().parse(value) for key, _, value in pairs}
 
 
+class MapMarks(Kind):
+    """What a map's marks mean. On a command line: %=wall,P=start,a=10,space=floor."""
+
+    def check(self, name: str, value: Any) -> Any:
+        if not isinstance(value, Mapping) or len(value) > MOST_MARKS:
+            raise InputError(
+                f"{name} must say what up to {MOST_MARKS} marks mean, such as "
+                "{'%': 'wall', 'a': 10} (%=wall,a=10 on the command line)."
+            )
+        return {
+            plain_mark(str(mark).strip()) or BLANK: self._meaning(mark, meaning)
+            for mark, meaning in value.items()
+        }
+
+    def parse(self, text: str) -> Any:
+        pair = r"(.[^=,]*)=([^=,]+)(?:,|$)"  # The mark itself may be a comma or an equals sign.
+        if not re.fullmatch(f"(?:{pair})+", text):
+            return super().parse(text)
+        return {
+            BLANK if mark.strip() == "space" else mark: Real().parse(meaning.strip())
+            for mark, meaning in re.findall(pair, text)
+        }
+
+    def _meaning(self, mark: Any, meaning: Any) -> str | float:
+        if not isinstance(meaning, str):
+            return Real().check(f"The prize for {mark!r}", meaning)
+        if meaning not in TILES:
+            raise InputError(
+                f"The mark {mark!r} cannot mean {meaning[:20]!r}. "
+                f"A mark means {', '.join(TILES)}, or a number for an exit's prize."
+            )
+        return meaning
+
+
 @dataclass(frozen=True)
 class Options:
     rewards: Annotated[Any, Rewards(), "Rewards to change, such as food=10,death=-100."]
@@ -48,6 +84,7 @@ class Options:
     plugin: Annotated[Any, Text(), "Snake: a Python file of your own sensors and rewards."]
     actions: Annotated[list[Any], Several(), "Snake: turns or directions. Your world: its actions."]
     map: Annotated[Any, Text(), "The robot's map: a text, CSV, .xlsx or MovingAI file."]
+    marks: Annotated[Any, MapMarks(), "Maps: what marks mean, such as X=wall,P=start,a=10."]
     start: Annotated[tuple[int, int], Cell(), "Maps: where to start, as row,column."]
     goal: Annotated[tuple[int, int], Cell(), "Maps: where to finish, as row,column."]
     slip: Annotated[float, Real(0, 1), "Maps: the chance that a move goes sideways."]

@@ -43,6 +43,13 @@ class Grid:
     places: np.ndarray  # (states, 2): row and column
     headings: np.ndarray | None = None  # (states,): places in HEADINGS
     moves: tuple[str, ...] | None = None  # For a walker, the heading in which each action goes
+    prizes: np.ndarray | None = None  # (rows, columns): an exit's own prize, and NaN elsewhere
+
+    def label(self, row: int, column: int) -> str:
+        """What to write on a tile: its prize, or else its mark."""
+        if self.prizes is None or np.isnan(self.prizes[row, column]):
+            return self.tiles[row][column]
+        return f"{self.prizes[row, column]:+g}"
 
 
 @compiled

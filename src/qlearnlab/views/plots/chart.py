@@ -149,14 +149,16 @@ class Chart:
         halo = [patheffects.withStroke(linewidth=3, foreground="black")]
         for mark in "SGH" if self.detailed else "SG":
             for row, column in np.argwhere(self.marks == mark)[: None if self.detailed else 20]:
-                look: Any = {"c": "white", "size": max(9, 24 * self.inches)}
+                label = self.grid.label(row, column)
+                size = max(9, 24 * self.inches * min(1, 2.5 / len(label)))
+                look: Any = {"c": "white", "size": size}
                 if not self.detailed or mark == "S":
                     look |= {"size": 13, "path_effects": halo}
                     shift = 0.33 * (self.numbered and self.grid.headings is None)
                     row, column = row - shift, column - shift
                 elif mark == "G":
                     look["c"] = "black"
-                axes.text(column, row, mark, weight="bold", ha="center", va="center", **look)
+                axes.text(column, row, label, weight="bold", ha="center", va="center", **look)
 
     def _route(self, policy: np.ndarray) -> list[int]:
         """The states from the start until the episode ends, or comes back to one of them."""

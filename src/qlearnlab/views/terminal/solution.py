@@ -72,7 +72,8 @@ def _by_cell(solution: Solution, grid: Grid, rows: range, columns: range) -> tup
 
 
 def _map(grid: Grid, cells: Cells, rows: range, columns: range) -> Text:
-    width = max(map(len, cells.values()), default=1)
+    labels = {(row, column): grid.label(row, column) for row in rows for column in columns}
+    width = max(map(len, [*cells.values(), *labels.values()]), default=1)
     text = Text(no_wrap=True)
     for row in rows:
         for column in columns:
@@ -80,7 +81,8 @@ def _map(grid: Grid, cells: Cells, rows: range, columns: range) -> Text:
             if (row, column) in cells:
                 shown, style = cells[row, column], "bold black on cyan1" if mark == "S" else ""
             else:
-                shown, style = mark * width if mark == "#" else mark, TILES.get(mark, ("", ""))[1]
+                shown = mark * width if mark == "#" else labels[row, column]
+                style = TILES.get(mark, ("", ""))[1]
             text.append(" ").append(shown.rjust(width), style)
         text.append("\n" * (row != rows[-1]))
     return text

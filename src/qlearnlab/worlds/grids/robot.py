@@ -18,7 +18,8 @@ from qlearnlab.worlds.grids.cells import (
     step_limit,
     step_reward,
 )
-from qlearnlab.worlds.grids.maps import Place, tiles_of
+from qlearnlab.worlds.grids.maps import Place, layout_of, options_of
+from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.states import States, plain
 from qlearnlab.worlds.table import HEADINGS, Grid, TableWorld, Transitions
@@ -42,13 +43,15 @@ def robot(
     goal: Place | None = None,
     slip: float = 0.0,
     rewards: Mapping[str, float] | None = None,
+    marks: Marks | None = None,
 ) -> TableWorld:
-    cells = Cells(tiles_of(map, start, goal))
+    layout = layout_of(map, marks, start, goal)
+    cells = Cells(*layout)
     limit = step_limit(len(HEADINGS) * len(cells))
     usual = dict.fromkeys(("forward", "turn", "stop"), step_reward(limit))
     usual |= {"goal": GOAL_REWARD, "collision": CRASH_REWARD, "hole": CRASH_REWARD}
-    options = {"map": list(cells.tiles), "slip": slip, "rewards": with_rewards(usual, rewards)}
-    return solvable(_robot("robot", cells, limit, options))
+    options = options_of(layout) | {"slip": slip, "rewards": with_rewards(usual, rewards)}
+    return solvable(_robot("robot", cells, limit, options), cells)
 
 
 class RobotStates(States):
@@ -88,7 +91,7 @@ def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> Tabl
         cells.endings() | {COLLISION: "collision"},
         limit,
         options,
-        Grid(cells.tiles, np.repeat(cells.places, 4, axis=0), headings),
+        Grid(cells.tiles, np.repeat(cells.drawn_at, 4, axis=0), headings, prizes=cells.prizes),
     )
 
 
@@ -112,6 +115,7 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
     ending[:, :, 0] = np.where(collides, COLLISION, cells.ending[target])
     for code, name in ((GOAL, "goal"), (COLLISION, "collision"), (HOLE, "hole")):
         reward[ending == code] = pay.get(name, 0)
+    reward[:, :, 0] = cells.with_prizes(reward[:, :, 0], target)
 
     over = cells.ending > 0  # Nothing happens after the end.
     next_state[over], reward[over] = here[over, :, None, None], 0

@@ -62,7 +62,7 @@ def maze() -> TableWorld:
 
 
 def four_by_three(slip: float = 0.2, rewards: Rewards = None) -> TableWorld:
-    """Russell and Norvig's. The goal and the hole pay on top of the step."""
+    """Russell and Norvig's, in the 3rd edition. The goal and the hole pay on top of the step."""
     pay = with_rewards({"step": -0.04, "goal": 1, "hole": -1}, rewards)
     step, goal, hole = pay["step"], pay["goal"], pay["hole"]
     walk = Walk(Cells(("...G", ".#.H", "S...")), step, step + goal, step + hole)

@@ -17,7 +17,8 @@ from qlearnlab.worlds.grids.cells import (
     step_limit,
     step_reward,
 )
-from qlearnlab.worlds.grids.maps import Place, tiles_of
+from qlearnlab.worlds.grids.maps import Place, layout_of, options_of
+from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.table import HEADINGS, Grid, TableWorld, Transitions
 
@@ -31,12 +32,14 @@ def walker(
     goal: Place | None = None,
     slip: float = 0.0,
     rewards: Mapping[str, float] | None = None,
+    marks: Marks | None = None,
 ) -> TableWorld:
-    cells = Cells(tiles_of(map, start, goal))
+    layout = layout_of(map, marks, start, goal)
+    cells = Cells(*layout)
     step = step_reward(step_limit(len(cells)))
     pay = with_rewards({"step": step, "goal": GOAL_REWARD, "hole": CRASH_REWARD}, rewards)
-    options = {"map": list(cells.tiles), "slip": slip, "rewards": pay}
-    return solvable(Walk(cells, **pay).world("walker", options, slip))
+    options = options_of(layout) | {"slip": slip, "rewards": pay}
+    return solvable(Walk(cells, **pay).world("walker", options, slip), cells)
 
 
 class Walk:
@@ -46,7 +49,8 @@ class Walk:
         self.cells, self.endings = cells, cells.endings()
         self.next_state = cells.neighbours.copy()  # [cell, action]
         self.ending = cells.ending.copy()  # [cell]: on entering it
-        self.prize = np.select([self.ending == GOAL, self.ending == HOLE], [goal, hole], step)
+        usual = np.select([self.ending == GOAL, self.ending == HOLE], [goal, hole], step)
+        self.prize = cells.with_prizes(usual, np.arange(len(cells)))
         self.start = cells.marks == "S"
         self.allowed: np.ndarray | None = None  # [cell, action]
 
@@ -71,5 +75,5 @@ class Walk:
             self.endings,
             step_limit(len(self.cells)),
             options,
-            Grid(self.cells.tiles, self.cells.places, moves=HEADINGS),
+            Grid(self.cells.tiles, self.cells.drawn_at, moves=HEADINGS, prizes=self.cells.prizes),
         )
