@@ -44,6 +44,7 @@ class Grid:
     headings: np.ndarray | None = None  # (states,): places in HEADINGS
     moves: tuple[str, ...] | None = None  # For a walker, the heading in which each action goes
     prizes: np.ndarray | None = None  # (rows, columns): an exit's own prize, and NaN elsewhere
+    spacing: int = 1  # In tiles, from cell to cell. It is 2 where walls are drawn between cells.
 
     def label(self, row: int, column: int) -> str:
         """What to write on a tile: its prize, or else its mark."""

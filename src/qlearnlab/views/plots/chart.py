@@ -80,6 +80,10 @@ class Chart:
             axis.set_major_locator(
                 MaxNLocator(12 if self.detailed else 5, integer=True, min_n_ticks=1)
             )
+        if self.grid.spacing > 1:  # Number the cells, and not the walls between them.
+            for set_ticks, tiles in zip((axes.set_yticks, axes.set_xticks), self.marks.shape):
+                cells = np.arange(0, tiles // 2, tiles // 24 + 1)
+                set_ticks(2 * cells + 1, labels=list(map(str, cells)))
 
     def _ground(self, axes: Axes, layer: Layer, rows: np.ndarray, colours: ScalarMappable) -> None:
         """Each cell in the colour of its best state."""
@@ -88,6 +92,8 @@ class Chart:
         image = colours.to_rgba(values, bytes=True)
         quartered = self.detailed and self.grid.headings is not None
         image[np.isnan(values) | quartered] = np.multiply(to_rgba(UNVISITED), 255)
+        if self.grid.spacing > 1:  # A gap in a wall is no state.
+            image[::2] = image[:, ::2] = np.multiply(to_rgba(style.PAPER), 255)
         for mark, colour in TILES.items():
             image[self.marks == mark] = np.multiply(to_rgba(colour), 255)
         axes.imshow(image, interpolation="nearest" if max(values.shape) < 400 else "auto")

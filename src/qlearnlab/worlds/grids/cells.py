@@ -11,7 +11,7 @@ from qlearnlab.worlds.grids.layout import Tiles
 from qlearnlab.worlds.grids.maps import marks_of
 from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.states import States, plain
-from qlearnlab.worlds.table import TableWorld
+from qlearnlab.worlds.table import Grid, TableWorld
 
 STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])  # In the order of HEADINGS
 GOAL, COLLISION, HOLE = 1, 2, 3
@@ -67,6 +67,10 @@ class Cells(States):
         """The names of the endings that this map's cells hold."""
         names = {GOAL: "goal", HOLE: "hole"}
         return {code: name for code, name in names.items() if code in self.ending}
+
+    def grid(self, states_each: int = 1, **more: Any) -> Grid:
+        places = np.repeat(self.drawn_at, states_each, axis=0)
+        return Grid(self.tiles, places, prizes=self.prizes, spacing=self.spacing, **more)
 
     def with_prizes(self, reward: np.ndarray, entered: np.ndarray) -> np.ndarray:
         """The rewards for entering these cells, with an exit's own prize in place of the usual."""

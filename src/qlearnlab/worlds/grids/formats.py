@@ -10,7 +10,6 @@ from qlearnlab.worlds.grids.layout import (
     Layout,
     Line,
     check_size,
-    count_marks,
     read_cells,
     spelled,
     translated,
@@ -72,9 +71,8 @@ def _read_moving_ai(text: str, header: re.Match[str], given: Marks) -> Layout:
     check_size(height, width)
     body = numbered(text[header.end() :], first=len(header.group().splitlines()))
     lines = [Line(number, line.strip()) for number, line in body if line.strip()]
-    meanings = {
-        mark: given.get(mark, MOVING_AI_MARKS.get(mark.upper())) for mark in count_marks(lines)
-    }
+    used = sorted(set().union(*(line.cells for line in lines)))
+    meanings = {mark: given.get(mark, MOVING_AI_MARKS.get(mark.upper())) for mark in used}
     legend = {mark: meaning for mark, meaning in meanings.items() if meaning is not None}
     layout = translated(lines, legend, given) if lines else Layout(("",), {})
     if (len(lines), len(layout.rows[0])) != (height, width) or not lines:

@@ -67,8 +67,9 @@ def guess(counts: Counter[str], legend: Marks, given: Marks) -> dict[str, Meanin
     unclear = [mark for mark in counts if mark not in legend]
     if any(NUMBER.fullmatch(mark) for mark in unclear):  # A code of its own: 1 may be anything.
         unclear += [mark for mark in legend if plain_mark(mark) == "1"]
-    if BLANK in unclear and "goal" not in legend.values() and counts["."] == 1:  # As in Pacman
-        unclear = [*(mark for mark in unclear if mark != BLANK), "."]
+    floor = [mark for mark in counts if legend.get(mark) == "floor"]
+    if BLANK in unclear and "goal" not in legend.values() and sum(counts[m] for m in floor) == 1:
+        unclear = [*(mark for mark in unclear if mark != BLANK), *floor]  # As Pacman's one dot
     unclear = [mark for mark in unclear if plain_mark(mark) not in given][:MOST_MARKS]
 
     found = {meaning for mark, meaning in legend.items() if mark in counts and mark not in unclear}
@@ -77,7 +78,7 @@ def guess(counts: Counter[str], legend: Marks, given: Marks) -> dict[str, Meanin
         if mark == BLANK:
             choices = ["floor"]
         elif counts[mark] == 1:
-            choices = ["start", "goal", "wall", "hole"]
+            choices = ["start", "goal", "wall", "hole" if mark.isalnum() else "wall"]
         else:
             choices = ["floor", "wall"] if BLANK not in counts else ["wall"]
         meaning = next((each for each in choices if each not in found), choices[-1])

@@ -22,7 +22,7 @@ from qlearnlab.worlds.grids.maps import Place, layout_of, options_of
 from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.states import States, plain
-from qlearnlab.worlds.table import HEADINGS, Grid, TableWorld, Transitions
+from qlearnlab.worlds.table import HEADINGS, TableWorld, Transitions
 
 # The layout and the lesson's rewards are from Kev's Robots' "Reinforcement Learning for Beginners".
 LESSON_MAP = ("S..#...", ".#...#.", ".......", "#..#...", ".....#.", ".#.....", "......G")
@@ -91,7 +91,7 @@ def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> Tabl
         cells.endings() | {COLLISION: "collision"},
         limit,
         options,
-        Grid(cells.tiles, np.repeat(cells.drawn_at, 4, axis=0), headings, prizes=cells.prizes),
+        cells.grid(len(HEADINGS), headings=headings),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from qlearnlab.base.workbook import StyledCell, styled_sheets_in
+from qlearnlab.base.workbook import Sheet, read_sheets
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.grids.layout import (
     MOST_CELLS,
@@ -16,11 +16,9 @@ from qlearnlab.worlds.grids.layout import (
 from qlearnlab.worlds.grids.marks import BLANK, Marks, legend_of
 from qlearnlab.worlds.grids.text import read_lines, without_titles
 
-Sheet = list[list[StyledCell]]
-
 
 def read_workbook(data: bytes, given: Marks) -> Layout:
-    sheets = styled_sheets_in(data, MOST_CELLS)
+    sheets = read_sheets(data, MOST_CELLS, with_styles=True)
     maps = {title: lines for title, sheet in sheets.items() if (lines := _lines(sheet, given))}
     if len(maps) > 1:
         titles = ", ".join(map(repr, maps))
@@ -34,31 +32,27 @@ def read_workbook(data: bytes, given: Marks) -> Layout:
     width = max(len(line.cells) for line in lines)
     check_size(len(lines), width)
     if width == 1:  # Whole rows, pasted into the first column
-        texts = ((number, sheets[title][number - 1]) for number, _ in lines)
-        return read_lines([(at, _text(row)) for at, row in texts], given)
+        texts = [(number, sheets[title].rows[number - 1] or [None]) for number, _ in lines]
+        return read_lines([(at, "" if text is None else str(text)) for at, [text] in texts], given)
     lines = [Line(number, [*cells, *[BLANK] * (width - len(cells))]) for number, cells in lines]
     _check_walls_are_marked(sheets[title], lines, given)
     return read_cells(lines, given)
 
 
-def _text(row: list[StyledCell]) -> str:
-    return "".join(str(value) for value, _ in row if value is not None)
-
-
 def _lines(sheet: Sheet, given: Marks) -> list[Line]:
-    rows = [[spelled(value) for value, _ in row] for row in sheet]
+    rows = [list(map(spelled, row)) for row in sheet.rows]
     kept = without_titles(list(enumerate(map(",".join, rows), 1)), given)
     return [Line(number, rows[number - 1]) for number, _ in kept]
 
 
 def _check_walls_are_marked(sheet: Sheet, lines: list[Line], given: Marks) -> None:
     """Cells that we would read as floor must not differ in style as walls and floor would."""
-    if not any(style for row in sheet for _, style in row):
+    if not any(map(any, sheet.styles)):
         return
     legend = legend_of(count_marks(lines), given)
     styles = defaultdict(set)  # By what the cells mean
-    for row in sheet:
-        for value, style in row:
+    for values, row_styles in zip(sheet.rows, sheet.styles):
+        for value, style in zip(values, row_styles):
             styles[legend.get(spelled(value))].add(style)
     if BLANK in legend:  # A file leaves out the cells that have no value and no style.
         styles["floor"].add("")

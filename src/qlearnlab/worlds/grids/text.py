@@ -152,11 +152,13 @@ def _with_spaces(lines: Numbered, whole: Numbered, legend: Marks, given: Marks) 
     if _is_walled(texts, legend):
         return [Line(*each) for each in filled]
 
-    is_rectangle = len({len(line) for _, line in whole}) == 1
-    if is_rectangle and (len(whole), len(whole[0][1])) != (len(lines), width):
+    # Lines that are all of one length may have been padded on purpose.
+    padded = sorted({*lines, *(each for each in whole if not each[1].strip())})
+    lengths = {len(line) for _, line in padded}
+    if len(lengths) == 1 and (len(padded), *lengths) != (len(lines), width):
         if BLANK not in given:
             raise _ambiguous("The spaces around the map may be floor, or a margin", given)
-        return [Line(*each) for each in whole]
+        return [Line(*each) for each in padded]
 
     empty = [
         number for number, line in lines if len(line) < len(indent) + width and not line.strip()

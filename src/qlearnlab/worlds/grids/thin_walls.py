@@ -91,6 +91,6 @@ def _misfit(number: int, post: str, given: Marks) -> InputError:
     option = as_option({**given, **dict.fromkeys([post, "-", "|"], "wall")})
     return InputError(
         f"Line {number} does not fit a maze of posts and walls. Lines of posts and lines of cells "
-        "take turns, every | stands under a post, and a cell holds at most one mark. "
+        "take turns, every | stands under a post, and a mark stands alone in a cell. "
         f"If each character is a cell, give {option}."
     )

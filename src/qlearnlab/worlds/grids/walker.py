@@ -20,7 +20,7 @@ from qlearnlab.worlds.grids.cells import (
 from qlearnlab.worlds.grids.maps import Place, layout_of, options_of
 from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
-from qlearnlab.worlds.table import HEADINGS, Grid, TableWorld, Transitions
+from qlearnlab.worlds.table import HEADINGS, TableWorld, Transitions
 
 ACTIONS = ("up", "right", "down", "left")  # In the order of HEADINGS
 USUAL_MAP = ("S..#....", ".#.#.##.", ".#...H..", ".###.#.#", "...H.#..", ".#.....G")
@@ -75,5 +75,5 @@ class Walk:
             self.endings,
             step_limit(len(self.cells)),
             options,
-            Grid(self.cells.tiles, self.cells.drawn_at, moves=HEADINGS, prizes=self.cells.prizes),
+            self.cells.grid(moves=HEADINGS),
         )

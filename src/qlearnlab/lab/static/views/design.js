@@ -77,6 +77,11 @@ function MapForm({ draft, edit }) {
   const { options, change } = draft;
   const { worlds } = lab.forms;
   const takers = Object.keys(worlds).filter((name) => worlds[name].options.includes("map"));
+  // A run file may bring such a map. The painter would show it wrongly.
+  if (/[^.#SGH]/.test(options.map.join(""))) {
+    return html`<p>This map has prizes or thin walls, so it cannot be painted.</p>
+      <button onClick=${() => edit(lab.forms.drafts.map)}>Paint a new map</button>`;
+  }
   return html`
     <${Painter} tiles=${options.map} onChange=${(/** @type {string[]} */ map) => change({ map })} />
     <div class="row wraps options">
