@@ -98,7 +98,7 @@ def controls():
     rows = [
         (
             liking.__name__,
-            *control(liking, 3 * GAMES),
+            *control(liking, 10 * GAMES),
             control(liking, GAMES, width=40, height=30)[0],
         )
         for liking in (random_safe_move, fixed_rule)

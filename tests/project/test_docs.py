@@ -23,7 +23,9 @@ BLOCK = re.compile(r"^```(\w+)(?: title=\"(.+?)\")?\n(.*?)^```", re.MULTILINE | 
 def test_a_pages_examples_run(page, cli):
     """A titled block is quoted from the source, or is a file to write. The rest run in turn."""
     names = {"__name__": "example"}
-    for language, title, code in BLOCK.findall(page.read_text("utf-8")):
+    text = page.read_text("utf-8")
+    assert "```" not in BLOCK.sub("", text), "A block that is not found would never run."
+    for language, title, code in BLOCK.findall(text):
         if title.startswith("src/"):
             assert code in (ROOT / title).read_text("utf-8")
         elif title:

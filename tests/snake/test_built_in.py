@@ -263,8 +263,10 @@ def test_a_postmortem_names_the_state_that_kills():
 
 
 def test_a_postmortem_owns_up_to_states_that_training_never_met(cli):
-    found = cli("train", "snake", "--sensors", "view", "--steps", 0, "--json").json()["postmortem"]
-    assert [death["state"] for death in found["deaths"]] in ([None], [])
+    # Untrained, it always takes the first direction, and so runs into the wall.
+    untrained = ("--sensors", "view", "--actions", "directions", "--steps", 0)
+    found = cli("train", "snake", *untrained, "--json").json()["postmortem"]
+    assert [(death["state"], death["games"]) for death in found["deaths"]] == [(None, 100)]
     assert (found["visited"], found["possible"]) == (0, 3**81)
     assert "of 8 (" in cli("train", "snake", "--sensors", "danger", "--steps", 500).out
 

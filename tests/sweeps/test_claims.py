@@ -51,7 +51,9 @@ def test_alpha_is_best_between_the_extremes(sweep_into):
 
 
 def test_gamma_chooses_the_far_reward_just_where_the_sums_say(sweep_into):
-    for row in sweep_into("near-far").rows:
+    rows = sweep_into("near-far").rows
+    assert {row["greedy_reward"] for row in rows} == {1, 10}
+    for row in rows:
         far = row["epsilon"] == 1 and 10 * row["gamma"] ** 7 > row["gamma"]
         assert row["greedy_reward"] == (10 if far else 1)
 
