@@ -40,8 +40,10 @@ def reopened(world):
     ("text", "marks", "steps"),
     [
         ("S     G\n#     #\n", None, 6),
+        ("S     G  \n#     #  \n", None, 6),
         ("#G###\n    #\n###S#\n", None, 4),
         ("\n    #G###\n        #\n    ###S#\n    ", None, 4),
+        ("S#G\n\n   \n\n###\n", None, 4),
         ("S#G\n #\n   #\n", None, 6),
         ("S#G \n    \n####\n", None, 4),
         ("S#G\n   \n", {" ": "floor"}, 4),
@@ -91,6 +93,8 @@ def test_a_map_gives_its_authors_route(text, marks, steps):
     [
         ("S # G\n  #  \n", None, "may be floor, or only separate the marks"),
         ("S   . G\n#   . #\n", None, "may be floor, or only separate the marks"),
+        ("S  \n## \nG  \n", None, "may be floor, or a margin"),
+        ("\nS#G\n   \n", None, "may be floor, or a margin"),
         ("S#G\n   \n", None, "may be floor, or a margin"),
         ("S  #\n\n#  G\n", None, "Line 2 may be a row of floor, or only an empty line"),
         ("S..\n.X.\n..G\n", None, "Unknown mark 'X'"),

@@ -185,6 +185,16 @@ def test_upload_and_paint_a_map(visit):
     check_access(page)
 
 
+def test_a_map_with_prizes_is_not_painted_without_them(visit):
+    page, setup = visit("#design"), {"world": "walker", "map": ["a.S"], "marks": {"a": 5}}
+    drafts = {"kind": "map", "map": setup}
+    page.evaluate("drafts => sessionStorage.setItem('drafts', JSON.stringify(drafts))", drafts)
+    page.reload()
+    expect(page.locator("#states")).to_have_text("3")
+    press(page, "Paint a new map")
+    expect(page.get_by_role("application")).to_be_visible()
+
+
 def test_compare(visit):
     page = visit("#compare?world=robot-lesson")
     page.get_by_label("Setting to vary").select_option("alpha")

@@ -13,6 +13,7 @@ from qlearnlab.worlds.grids.marks import BLANK, TILES, Marks, as_option, guess, 
 MOST_CELLS, MOST_SIDE = 2_000_000, 10_000
 
 Tiles = tuple[str, ...]
+Numbered = list[tuple[int, str]]  # Lines of text, each after its number in the file
 
 
 class Line(NamedTuple):

@@ -5,23 +5,21 @@ import re
 from collections import Counter
 
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.grids import thin_walls
+from qlearnlab.worlds.grids import spaces, thin_walls
 from qlearnlab.worlds.grids.layout import (
     MOST_SIDE,
     Layout,
     Line,
+    Numbered,
     check_size,
-    count_marks,
     read_cells,
 )
-from qlearnlab.worlds.grids.marks import BLANK, COMMON, NUMBER, USUAL, Marks, as_option, legend_of
+from qlearnlab.worlds.grids.marks import BLANK, COMMON, USUAL, Marks, legend_of
 
 SEPARATORS = ",;\t|"
 SIZE = re.compile(r"\s*(\d{1,5})[ ,]+(\d{1,5})\s*")
 # A no-break space, and the sign that asks for an emoji in colour
 INVISIBLE = str.maketrans({"\xa0": " ", "\ufe0f": None})
-
-Numbered = list[tuple[int, str]]  # Lines of text, each after its number in the file
 
 
 def numbered(text: str, first: int = 1) -> Numbered:
@@ -42,12 +40,12 @@ def read_lines(whole: Numbered, given: Marks) -> Layout:
 
     lines = [(number, _unquoted(line)) for number, line in lines]
     filled = [(number, line.strip()) for number, line in lines if line.strip()]
-    if words := _words(filled, given):
+    if words := spaces.as_separators(filled, given):
         return read_cells(words, given)
     check_size(len(filled), max((len(line) for _, line in filled), default=0))
     legend = legend_of(Counter("".join(line for _, line in filled)), given)
     if BLANK in legend and filled:
-        return read_cells(_with_spaces(lines, whole, legend, given), given, crop=False)
+        return read_cells(spaces.as_cells(lines, whole, legend, given), given, crop=False)
     return read_cells([Line(*each) for each in filled], given)
 
 
@@ -82,11 +80,11 @@ def _without_size(lines: Numbered, given: Marks) -> Numbered:
     """Contests put the height and the width on the first line."""
     if len(lines) < 2 or not (size := SIZE.fullmatch(lines[0][1])):
         return lines
+    if set(size.groups()) <= {*USUAL, *given}:  # It is a row like the others.
+        return lines
     rest = without_titles(lines[1:], given)
     rows = [line.strip() for _, line in rest if line.strip()] or [""]
     cells = len(rows[0].replace(",", " ").split(maxsplit=MOST_SIDE))
-    if cells == 2 and set(size.groups()) <= {*USUAL, *given}:  # It is a row like the others.
-        return lines
     shapes = [sorted((len(rows), width)) for width in (cells, max(map(len, rows)))]
     return rest if sorted(map(int, size.groups())) in shapes else lines
 
@@ -113,76 +111,3 @@ def _fields(line: str, separator: str) -> list[str]:
 
 def _unquoted(line: str) -> str:
     return line.strip().strip('"') if line.lstrip().startswith('"') else line
-
-
-def _words(lines: Numbered, given: Marks) -> list[Line]:
-    """The cells, if spaces only separate them. Then some other mark must be the floor."""
-    words = [Line(number, line.split(maxsplit=MOST_SIDE)) for number, line in lines]
-    check_size(len(words), max((len(line.cells) for line in words), default=0))
-    counts = count_marks(words)
-    if BLANK in given or not all(len(w) == 1 or w in given or NUMBER.fullmatch(w) for w in counts):
-        return []
-    legend, widths = legend_of(counts, given), {len(line.cells) for line in words}
-    if BLANK in legend:  # No mark is floor, unless it is one that we do not know.
-        return words if counts.keys() - legend.keys() and len(widths) == 1 != max(widths) else []
-
-    gaps = set(re.findall(" +", lines[0][1]))
-    if len(gaps) > 1 and len(widths) == 1 and all(len(word) == 1 for word in counts):
-        columns = {tuple(word.start() for word in re.finditer(r"\S", line)) for _, line in lines}
-        if len(columns) == 1:
-            raise _ambiguous("The spaces may be floor, or only separate the marks", given)
-    return words
-
-
-def _with_spaces(lines: Numbered, whole: Numbered, legend: Marks, given: Marks) -> list[Line]:
-    """The rows of a map in which a space is a cell."""
-    indent = min((line.removesuffix(line.lstrip()) for _, line in lines if line.strip()), key=len)
-    rows = [(number, line.removeprefix(indent).rstrip()) for number, line in lines]
-    filled = [(number, row) for number, row in rows if row]
-    texts = [row for _, row in filled]
-    width = max(map(len, texts))
-    check_size(len(filled), width)
-
-    # Marks in every other column only, as in "# # #"
-    spread = not any(row[1::2].strip() for row in texts)
-    if spread and BLANK not in given and any(re.search(r"\S \S", row) for row in texts):
-        if not _is_walled([row[::2] for row in texts], legend):
-            raise _ambiguous("The spaces may be floor, or only separate the marks", given)
-        return [Line(number, row[::2]) for number, row in filled]
-    if _is_walled(texts, legend):
-        return [Line(*each) for each in filled]
-
-    # Lines that are all of one length may have been padded on purpose.
-    padded = sorted({*lines, *(each for each in whole if not each[1].strip())})
-    lengths = {len(line) for _, line in padded}
-    if len(lengths) == 1 and (len(padded), *lengths) != (len(lines), width):
-        if BLANK not in given:
-            raise _ambiguous("The spaces around the map may be floor, or a margin", given)
-        return [Line(*each) for each in padded]
-
-    empty = [
-        number for number, line in lines if len(line) < len(indent) + width and not line.strip()
-    ]
-    if empty == [number for number, _ in lines[1::2]] and len(empty) > 1:  # Double spacing
-        rows = filled
-    elif empty and BLANK not in given:
-        raise _ambiguous(f"Line {empty[0]} may be a row of floor, or only an empty line", given)
-    if BLANK not in given and not any(BLANK in row for row in texts) and len(rows) == len(filled):
-        return [Line(*each) for each in rows]
-    check_size(len(rows), width)
-    return [Line(number, row.ljust(width)) for number, row in rows]  # Editors trim a line's end.
-
-
-def _is_walled(rows: list[str], legend: Marks) -> bool:
-    """Whether walls close the map on all sides, so that nothing outside them matters."""
-    border = {*rows[0], *rows[-1], *(row[0] + row[-1] for row in rows)}
-    is_wall = (legend.get(mark) == "wall" for marks in border for mark in marks)
-    return len(set(map(len, rows))) == 1 and all(is_wall)
-
-
-def _ambiguous(doubt: str, given: Marks) -> InputError:
-    option = as_option({**given, BLANK: "floor"})
-    return InputError(
-        f"{doubt}. If every space is a cell of floor, give {option}. "
-        "If not, write a dot for each cell of floor, and at most one space between marks."
-    )

@@ -14,6 +14,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.worlds.grids.layout import (
     Layout,
     Line,
+    Numbered,
     Tiles,
     check_size,
     count_marks,
@@ -32,7 +33,7 @@ def is_drawn(lines: list[str], given: Marks) -> bool:
     return has_walls and top[0] in POSTS and top[-1] == top[0] and "|" not in given
 
 
-def read(lines: list[tuple[int, str]], given: Marks) -> Layout:
+def read(lines: Numbered, given: Marks) -> Layout:
     top = lines[0][1].rstrip()
     check_size(len(lines), top.count(top[-1]))
     posts = [at for at, character in enumerate(top) if character == top[-1]]
