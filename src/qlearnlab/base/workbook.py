@@ -1,60 +1,107 @@
 """The cells of an .xlsx file, which may be damaged or unpack to an enormous size."""
 
 import io
+import re
 import warnings
 import zipfile
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 
 from qlearnlab.errors import InputError
 
-MOST_UNPACKED, MOST_BESIDE_SHEETS = 80 * 10**6, 2 * 10**6
+MOST_UNPACKED, MOST_BESIDE_CELLS = 80 * 10**6, 2 * 10**6
+# Excel keeps each different text once, in a part of its own. One takes four tags.
+STRINGS, MOST_STRINGS = "xl/sharedStrings.xml", 300_000
+STYLES, FILL_OR_BORDER = "xl/styles.xml", re.compile(rb'fgColor|"solid"|gradientFill| style=')
+
+
+class Sheet(NamedTuple):
+    rows: list[tuple[Any, ...]]
+    styles: list[list[str]]  # Each cell's fill and borders, or "". Empty if no cell has any.
 
 
 def sheets_in(data: bytes, most_cells: int) -> dict[str, list[tuple[Any, ...]]]:
     """Each visible sheet's rows, by its title. A formula gives the value that was saved with it."""
+    return {title: sheet.rows for title, sheet in read_sheets(data, most_cells).items()}
+
+
+def read_sheets(data: bytes, most_cells: int, with_styles: bool = False) -> dict[str, Sheet]:
     try:
-        _check_unpacked(data, most_cells)
-        with warnings.catch_warnings(action="ignore"):  # They concern styles, which we never read.
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_unpacked(archive, most_cells)
+            styles = archive.read(STYLES) if with_styles and STYLES in archive.namelist() else b""
+        with warnings.catch_warnings(action="ignore"):  # They concern features that we never read.
             book = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
             )
-            return _cells_in(book, most_cells)
+            return _cells_in(book, most_cells, bool(FILL_OR_BORDER.search(styles)))
     except InputError:
         raise
     except Exception as error:  # A damaged file makes openpyxl raise nearly anything.
         raise InputError("This is no .xlsx workbook, or it is damaged or encrypted.") from error
 
 
-def _check_unpacked(data: bytes, most_cells: int) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = [part for part in archive.infolist() if not part.filename.startswith("xl/media/")]
-        sheets = [part for part in parts if part.filename.startswith("xl/worksheets/")]
-        size = sum(part.file_size for part in archive.infolist())
-        beside = sum(part.file_size for part in parts) - sum(part.file_size for part in sheets)
-        if size > MOST_UNPACKED or beside > MOST_BESIDE_SHEETS:
-            raise InputError(
-                f"The workbook is too large: it may unpack to {MOST_UNPACKED // 10**6} MB, with "
-                f"{MOST_BESIDE_SHEETS // 10**6} MB of text and styles. Save it as CSV."
-            )
-        _check_count(sum(archive.read(part).count(b"<c") for part in sheets), most_cells)
+def _check_unpacked(archive: zipfile.ZipFile, most_cells: int) -> None:
+    parts = archive.infolist()
+    sheets = [part for part in parts if part.filename.startswith("xl/worksheets/")]
+    strings = [part for part in parts if part.filename == STRINGS]
+    media = [part for part in parts if part.filename.startswith("xl/media/")]
+    size = sum(part.file_size for part in parts)
+    beside = size - sum(part.file_size for part in sheets + strings + media)
+    _check(size, MOST_UNPACKED, f"{MOST_UNPACKED // 10**6} MB, unpacked")
+    _check(beside, MOST_BESIDE_CELLS, f"{MOST_BESIDE_CELLS // 10**6} MB of styles and notes")
+    tags = sum(archive.read(part).count(b"<") for part in strings)
+    _check(tags, 4 * MOST_STRINGS, f"{MOST_STRINGS:,} different texts")
+    cells = sum(archive.read(part).count(b"<c") for part in sheets)
+    _check(cells, most_cells, f"{most_cells:,} cells")
 
 
-def _cells_in(book: Any, most_cells: int) -> dict[str, list[tuple[Any, ...]]]:
-    sheets: dict[str, list[tuple[Any, ...]]] = {}
-    count = 0
+def _cells_in(book: Any, most_cells: int, with_styles: bool) -> dict[str, Sheet]:
+    sheets: dict[str, Sheet] = {}
+    known: dict[tuple[int, int], str] = {}
+    cells = characters = 0
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
-            rows = sheets[sheet.title] = []
-            for row in sheet.iter_rows(values_only=True):
-                count += max(1, len(row))
-                _check_count(count, most_cells)
+            rows, styles = sheets[sheet.title] = Sheet([], [])
+            for row in sheet.iter_rows(values_only=not with_styles):
+                if with_styles:
+                    styles.append([_style(cell, known) for cell in row])
+                    row = tuple(cell.value for cell in row)
+                cells += max(1, len(row))
+                # One long text may be stored once and shown in every cell.
+                characters += sum(len(value) for value in row if isinstance(value, str))
+                _check(cells, most_cells, f"{most_cells:,} cells")
+                _check(characters, MOST_UNPACKED, f"{MOST_UNPACKED // 10**6} MB of text")
                 rows.append(row)
     return sheets
 
 
-def _check_count(cells: int, most: int) -> None:
-    if cells > most:
-        raise InputError(f"The workbook is too large: the limit is {most:,} cells.")
+def _style(cell: Any, known: dict[tuple[int, int], str]) -> str:
+    if not getattr(cell, "has_style", False):
+        return ""
+    if (key := (cell.style_array.fillId, cell.style_array.borderId)) not in known:
+        known[key] = _fill(cell) + _borders(cell)
+    return known[key]
+
+
+def _fill(cell: Any) -> str:
+    if not cell.fill.fill_type:
+        return ""
+    if not (colour := getattr(cell.fill, "fgColor", None)):
+        return "gradient"
+    is_white = str(colour.value).endswith("FFFFFF") or (colour.type, colour.value) == ("theme", 0)
+    return "" if is_white and not colour.tint else f"{colour.type} {colour.value} {colour.tint}"
+
+
+def _borders(cell: Any) -> str:
+    """The same line on all four sides is only a table's grid."""
+    sides = [getattr(cell.border, side) for side in ("top", "right", "bottom", "left")]
+    lines = [side.style if side else None for side in sides]
+    return str(lines) if len(set(lines)) > 1 else ""
+
+
+def _check(amount: int, most: int, limit: str) -> None:
+    if amount > most:
+        raise InputError(f"The workbook is too large: the limit is {limit}. Save it as CSV.")
