@@ -12,6 +12,7 @@ import pytest
 import qlearnlab as ql
 from qlearnlab.cli.inputs import source_of
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -41,13 +42,13 @@ def cluster(tmp_path):
         ]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, workers
+        yield address, workers, scheduler
 
 
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(
     cluster, own_world, plugin_sweep, cli
 ):
-    address, workers = cluster
+    address, workers, _ = cluster
     corridor, grid = source_of(f"{own_world}:Corridor"), {"prize": [1, 2]}
     expected = ql.sweep(corridor, grid, seeds=20, episodes=300, workers=1)
 
@@ -63,6 +64,47 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
     words = ["sweep", "robot-lesson", "--alpha", "0.1,0.5", "--seeds", 3, "--json"]
     for each in (words, plugin_sweep):
         assert cli(*each, "--scheduler", address).json() == cli(*each, "--workers", 1).json()
+
+
+def test_a_run_that_kills_its_process_fails_alone(cluster):
+    class Trapdoor:
+        actions = (0, 1)
+
+        def __init__(self):
+            self.resets = 0
+
+        def reset(self, seed=None):
+            self.resets += 1
+            self.deadly = self.resets == 1 and seed % 8 == 0
+            return 0
+
+        def step(self, action):
+            if self.deadly and os.getpid() != parent:
+                os._exit(1)
+            time.sleep(0.001)  # So that other runs are under way when one dies
+            return 0, float("nan") if self.deadly else action, True
+
+    parent, given = os.getpid(), {"seeds": 16, "episodes": 5, "evaluation_episodes": 5}
+    expected = ql.sweep(Trapdoor, workers=1, **given)
+    sweep = ql.sweep(Trapdoor, scheduler=cluster[0], **given)
+    assert 0 < len(expected.failures) < 8
+    for row, healthy in zip(sweep.rows, expected.rows, strict=True):
+        assert "process died" in row["error"] if healthy["error"] else row == healthy
+
+
+def test_a_lost_scheduler_is_an_error_and_not_a_failure_of_the_runs(cluster):
+    address, _, scheduler = cluster
+
+    def kill(sweep):
+        if sweep.done:
+            scheduler.kill()
+
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "1s"}),
+        pytest.raises(ql.InputError, match="Dask scheduler was lost") as caught,
+    ):
+        ql.sweep("robot-lesson", seeds=5000, scheduler=address, progress=kill)
+    assert caught.value.sweep.failures == []
 
 
 def test_an_address_that_is_none_is_refused(cli):

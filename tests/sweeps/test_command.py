@@ -57,7 +57,7 @@ def test_a_list_as_train_takes_it_stays_one_value(cli):
         ("--alpha 0.1,", "Commas part values"),
         ("--alpha 0.1,fast", "not 'fast'"),
         ("--seed 1,2", "same seeds"),
-        ("--option out=x", "sweep's own"),
+        ("--option out=x", "argument of that name"),
         ("--width 5,6", "no option 'width'"),
     ],
 )

@@ -1,8 +1,10 @@
 import json
 import random
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import gymnasium
 import pytest
@@ -122,6 +124,31 @@ def test_an_environment_made_with_other_arguments_is_refused(own_world, tmp_path
         assert ql.sweep(make(False), **given).rows == ql.sweep(make(False), **given).rows
         with pytest.raises(ql.InputError, match="other options"):
             ql.sweep(make(True), **given)
+
+
+@pytest.mark.parametrize("version", ["format-1", "format-2-sweep"])
+def test_a_folder_of_any_version_resumes(tmp_path, version):
+    stored = Path(__file__).parents[1] / "runs" / "fixtures" / version / "sweep"
+    folder = shutil.copytree(stored, tmp_path / "sweep")
+    (folder / "runs.jsonl").write_bytes(lines(stored)[0])
+    resumed = ql.sweep("robot-lesson", {"alpha": [0.1, 0.5]}, seeds=2, episodes=20, out=folder)
+    assert resumed.rows == ql.load_sweep(stored).rows
+
+
+def test_a_version_1_folder_of_users_code_opens_but_is_not_resumed(own_world, tmp_path):
+    corridor, out = source_of(f"{own_world}:Corridor"), tmp_path / "out"
+    first = ql.sweep(corridor, seeds=1, episodes=2, workers=1, out=out)
+    header = json.loads((out / "sweep.json").read_text()) | {"version": 1}
+    del header["setups"][0]["code"]
+    (out / "sweep.json").write_text(json.dumps(header))
+    with pytest.raises(ql.InputError, match="an older qlearnlab wrote it"):
+        ql.sweep(corridor, seeds=1, episodes=2, workers=1, out=out)
+    assert ql.load_sweep(out).rows == first.rows
+
+
+def test_a_sweep_of_networks_resumes(tmp_path):
+    given = {"algorithm": "dqn", "episodes": 0, "evaluation_episodes": 1}
+    assert robots(tmp_path, **given).rows == robots(tmp_path, **given).rows
 
 
 def test_a_failed_run_is_kept_and_tried_again(tmp_path):

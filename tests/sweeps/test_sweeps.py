@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import sys
 import threading
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.analysis.sweeps import crew
+from qlearnlab.analysis.sweeps import scheduler
 from qlearnlab.analysis.sweeps.plan import plan
 from qlearnlab.cli.inputs import source_of
 
@@ -46,15 +47,11 @@ def test_threads_change_nothing():
     assert robots(workers=3).outcomes == robots().outcomes
 
 
-def test_very_short_runs_move_to_processes_and_nothing_changes(monkeypatch):
-    monkeypatch.setattr(crew, "CROWDED_RATE", 0)
-    monkeypatch.setattr(crew, "WORTH_PROCESSES_SECONDS", 0)
-    started, in_processes = [], crew.workers.in_processes
-    monkeypatch.setattr(
-        crew.workers, "in_processes", lambda *a: started.append(1) or in_processes(*a)
-    )
-    assert robots(seeds=30, workers=2).outcomes == robots(seeds=30).outcomes
-    assert started
+def test_many_runs_go_to_processes_and_nothing_changes(monkeypatch):
+    expected = robots(seeds=30).outcomes
+    monkeypatch.setattr(scheduler, "MANY_RUNS", 100)
+    monkeypatch.delattr(scheduler, "work")  # It is what threads call.
+    assert robots(seeds=30, workers=2).outcomes == expected
 
 
 def test_a_users_class_or_object_gives_the_same_in_processes(own_world):
@@ -68,6 +65,43 @@ def test_a_users_class_or_object_gives_the_same_in_processes(own_world):
     assert len({row["training_reward"] for row in sweeps[0].rows}) > 2
     assert corridor.reset.__globals__ is vars(sys.modules["your_corridor"])
     assert sys.modules["your_corridor"].VISITS == []
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_what_a_run_stores_on_its_class_reaches_no_other_run(workers):
+    class Hoarder:
+        actions, steps = (0, 1), 0
+
+        def reset(self):
+            return 0
+
+        def step(self, action):
+            Hoarder.steps += 1
+            Hoarder.added = getattr(Hoarder, "added", 0) + 1
+            return 0, Hoarder.steps + Hoarder.added, True
+
+    step = Hoarder.step
+    sweep = ql.sweep(Hoarder, seeds=12, episodes=3, workers=workers)
+    assert {row["training_reward"] for row in sweep.rows} == {4}
+    assert (Hoarder.steps, Hoarder.step, hasattr(Hoarder, "added")) == (0, step, False)
+
+
+def test_the_standard_library_may_be_behind_a_symlink(own_world, tmp_path):
+    """As with Homebrew: Python's home is a link, and its modules are loaded by their real paths."""
+    home = tmp_path / "opt"
+    home.symlink_to(sys.base_prefix, target_is_directory=True)
+    paths = os.pathsep.join(os.path.realpath(each) for each in sys.path)
+    environment = os.environ | {"PYTHONHOME": str(home), "PYTHONPATH": paths}
+
+    def python(*words):
+        return subprocess.check_output([sys.executable, *words], env=environment, text=True)
+
+    layout = "import random, sysconfig; print(random.__file__, sysconfig.get_path('stdlib'))"
+    assert python("-c", layout).count(str(home)) == 1
+    words = ["sweep", f"{own_world}:Corridor", "--seeds=2", "--episodes=3", "--workers=2", "--json"]
+    rows = json.loads(python("-m", "qlearnlab", *words, "--out", tmp_path / "out"))["rows"]
+    corridor = source_of(f"{own_world}:Corridor")
+    assert rows == ql.sweep(corridor, seeds=2, episodes=3, workers=1).rows
 
 
 def test_a_world_that_cannot_be_copied_is_swept_by_its_class_or_by_one_worker():
@@ -199,8 +233,9 @@ def test_one_worker_stays_in_the_calling_thread_and_can_be_stopped():
     assert "19 runs not yet run" in sweep.verdict()
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_stopping_does_not_wait_for_an_endless_run(workers):
+@pytest.mark.parametrize(("workers", "many_runs"), [(1, 100), (2, 100), (2, 0)])
+def test_stopping_does_not_wait_for_an_endless_run(workers, many_runs, monkeypatch):
+    monkeypatch.setattr(scheduler, "MANY_RUNS", many_runs)
     stop = threading.Event()
     threading.Timer(0.1, stop.set).start()
     assert robots(steps=10**13, stop=stop, workers=workers).rows == []

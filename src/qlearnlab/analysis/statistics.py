@@ -1,11 +1,11 @@
-"""What a few seeds can tell: how sure a mean is, and whether two means really differ."""
+"""Confidence intervals and significance tests for results over a few seeds."""
 
 import functools
 from typing import NamedTuple
 
 import numpy as np
 
-FALSE_ALARMS = 0.05  # Intervals are 95% ones, and equals are called different at most this often.
+SIGNIFICANCE = 0.05  # The significance level. Intervals cover 95%.
 RESAMPLES = 2000
 NORMAL_QUANTILE = 1.959964
 
@@ -14,9 +14,9 @@ class Estimate(NamedTuple):
     """A mean over seeds with its 95% interval, and the spread of the seeds themselves."""
 
     mean: float
-    low: float | None  # One seed gives no interval...
+    low: float | None  # With one seed, `low`, `high` and `std` are None.
     high: float | None
-    std: float | None  # ...and no spread.
+    std: float | None
     min: float
     max: float
     seeds: int
@@ -49,18 +49,18 @@ def interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if seeds < 2:
         return mean, mean
     errors = _resamplings(seeds) @ (values - mean)
-    below, above = np.quantile(errors, [FALSE_ALARMS / 2, 1 - FALSE_ALARMS / 2], axis=0)
-    student = stdtrit(seeds - 1, 1 - FALSE_ALARMS / 2) * np.sqrt(seeds / (seeds - 1))
+    below, above = np.quantile(errors, [SIGNIFICANCE / 2, 1 - SIGNIFICANCE / 2], axis=0)
+    student = stdtrit(seeds - 1, 1 - SIGNIFICANCE / 2) * np.sqrt(seeds / (seeds - 1))
     widening = student / NORMAL_QUANTILE * (values != values[0]).any(axis=0)
     return mean + widening * below, mean + widening * above
 
 
 def p_value(differences: np.ndarray, among: int = 2) -> float:
-    """How often chance alone parts some pair of `among` equals as clearly as these differences do.
+    """The two-sided p-value of paired differences, for one pair `among` some configurations.
 
-    It is Student's paired test, times the number of pairs (Bonferroni). All pairs count, since
-    those that get looked at are chosen by their results. Where seeds only win, lose or draw by a
-    fixed amount, Student's test is too bold, and the exact sign test stands in.
+    It is Student's paired test, times the number of pairs (Bonferroni). All pairs count, because
+    people choose which to compare after they see the results. If all nonzero differences have the
+    same size, Student's p-value is too small, so the exact sign test is used instead.
     """
     from scipy.special import bdtr, stdtr
 
@@ -77,22 +77,22 @@ def p_value(differences: np.ndarray, among: int = 2) -> float:
 
 
 def differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Seed by seed, where both have a value. What is only rounding counts as a draw."""
+    """Seed by seed, where both have a value. A rounding error counts as no difference."""
     gaps = np.where(np.isclose(first, second, rtol=1e-12, atol=0), 0.0, first - second)
     return gaps[~np.isnan(gaps)]
 
 
 def _interval_of_wins(wins: int, seeds: int) -> tuple[float, float]:
-    """Clopper and Pearson's. Resampling 30 wins of 30 would say that no seed can ever lose."""
+    """The Clopper-Pearson interval. For 30 wins of 30, the bootstrap would give 1 to 1."""
     from scipy.special import betaincinv
 
-    low = betaincinv(wins, seeds - wins + 1, FALSE_ALARMS / 2) if wins else 0
-    high = betaincinv(wins + 1, seeds - wins, 1 - FALSE_ALARMS / 2) if wins < seeds else 1
+    low = betaincinv(wins, seeds - wins + 1, SIGNIFICANCE / 2) if wins else 0
+    high = betaincinv(wins + 1, seeds - wins, 1 - SIGNIFICANCE / 2) if wins < seeds else 1
     return float(low), float(high)
 
 
 @functools.lru_cache(maxsize=2)
 def _resamplings(seeds: int) -> np.ndarray:
-    """Each row weighs the seeds as one draw with replacement does. They are always the same."""
+    """Each row holds the weights of the seeds in one resample. The rows are always the same."""
     counts = np.random.default_rng(0).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
     return counts / seeds

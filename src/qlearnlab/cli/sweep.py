@@ -17,7 +17,7 @@ from qlearnlab.worlds.options import Options
 MOST_ROWS = 30
 SETTINGS = Group(
     "Settings (every combination is run)",
-    help="Commas part values: --epsilon 0.01,0.1,0.9 --algorithm q-learning,sarsa",
+    help="Commas separate values: --epsilon 0.01,0.1,0.9 --algorithm q-learning,sarsa",
     sort_key=1,
 )
 OPTIONS = Group(
@@ -58,7 +58,7 @@ def sweep(
 ) -> None:
     given = values_of(ql.Settings, settings) | values_of(Options, options) | more_values(option)
     for name in given.keys() & {*ql.sweep.__kwdefaults__, "source", "grid"}:  # type: ignore[misc]
-        raise InputError(f"--option cannot give {name}, which is the sweep's own.")
+        raise InputError(f"--option cannot give {name}: the sweep has an argument of that name.")
     with stdout_kept_clean(json):
         try:
             result = ql.sweep(
@@ -75,7 +75,7 @@ def sweep(
         except KeyboardInterrupt as stop:
             if out and hasattr(stop, "sweep"):
                 done = words.counted(stop.sweep.done, "run")
-                note(f"Stopped after {done}. The same command carries on.")
+                note(f"Stopped after {done}. Run the same command to resume.")
             raise
     if json:
         print_json(result.as_dict() | {"out": out})

@@ -1,23 +1,12 @@
-"""Runs on a Dask cluster. Worlds go out and results come back over its connections alone."""
+"""Using a Dask cluster. Its workers need no shared disk."""
 
 import contextlib
-import itertools
 import logging
 import multiprocessing
-import os
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
 from typing import Any
 
-from qlearnlab.analysis.sweeps.trial import Outcome, in_words
-from qlearnlab.analysis.sweeps.workers import (
-    BATCH_SECONDS,
-    Batch,
-    Report,
-    Reports,
-    start_process,
-    work,
-)
+from qlearnlab.analysis.sweeps.workers import Batch, Report, work_in_process
 from qlearnlab.errors import InputError
 
 CONNECT_SECONDS = 10
@@ -46,50 +35,10 @@ def threads_of(client: Any) -> int:
     return sum(client.nthreads().values())
 
 
-def on_cluster(batches: Iterator[Batch], client: Any, apart: bool) -> Reports:
-    """Dask hands the batches of a worker that dies to another."""
-    from distributed import as_completed
+def work_on_cluster(batch: Batch) -> Report:
+    """Each thread of a Dask worker has a child process for its runs.
 
-    sent: dict[Any, Batch] = {}
-    arrivals = as_completed(loop=client.loop)
-
-    def top_up() -> None:
-        for batch in itertools.islice(batches, max(0, 3 * threads_of(client) + 1 - len(sent))):
-            future = client.submit(_work_apart if apart else work, batch, pure=False)
-            sent[future] = batch
-            arrivals.add(future)
-
-    try:
-        top_up()
-        for future in arrivals:
-            yield _report(future, sent.pop(future))
-            top_up()
-    except (CancelledError, OSError) as error:
-        raise InputError(f"The Dask scheduler was lost part-way ({error}).") from error
-
-
-def _work_apart(batch: Batch) -> Report:
-    """Python worlds get a process for each of the Dask worker's threads.
-
-    In the worker itself they would share the GIL, and `random` too, from which Dask also draws.
+    In the worker itself, runs would share the GIL and `random`, and one crash would end them all.
     """
-    from distributed import get_worker
-    from joblib.externals.loky import get_reusable_executor
-
-    multiprocessing.current_process().daemon = False  # A daemon may start none. These end with it.
-    pool = get_reusable_executor(
-        get_worker().state.nthreads,
-        timeout=2,  # Idle for so many seconds, they end; a worker that is closing waits for that.
-        initializer=start_process,
-        initargs=(os.getpid(),),
-    )
-    return pool.submit(work, batch).result()
-
-
-def _report(future: Any, batch: Batch) -> Report:
-    if future.status != "error":
-        return future.result()
-    # It killed its process, or needs a package that the worker lacks.
-    error = in_words(future.exception())
-    failures = [Outcome(batch.configuration, seed, error=error) for seed in batch.seeds]
-    return Report(failures, BATCH_SECONDS * len(failures))
+    multiprocessing.current_process().daemon = False  # A daemon may not have children.
+    return work_in_process(batch, idle_seconds=2)  # A closing worker waits for them to exit.

@@ -18,7 +18,7 @@ _STEP_SHARES = np.arange(STEP_POINTS) / STEP_POINTS
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-class Curve(NamedTuple):
+class MeanCurve(NamedTuple):
     """One configuration's mean over seeds while it trains, with the 95% band."""
 
     label: str
@@ -30,7 +30,7 @@ class Curve(NamedTuple):
 
 
 def blocks_of(history: History) -> bytes:
-    """Cut at round numbers of episodes, and at even steps too, as early episodes may be long."""
+    """Cut at round numbers of episodes. Early episodes may be long, so cut by steps too."""
     episodes, lengths = len(history), history.lengths
     if episodes == 0:
         return b""
@@ -43,13 +43,13 @@ def blocks_of(history: History) -> bytes:
     return sums.T.clip(-_LARGEST, _LARGEST).astype(BLOCK.base).tobytes()
 
 
-def curve(label: str, runs: Sequence[bytes], by: str, of: str, window: int | None) -> Curve:
+def curve(label: str, runs: Sequence[bytes], by: str, of: str, window: int | None) -> MeanCurve:
     """It ends where the shortest run does: the seeds that last longer are not a fair sample."""
     totals = [_running_totals(blocks) for blocks in runs if blocks]
     ends = [int(each[by][-1]) for each in totals]
     if not min(ends, default=0):
         nothing = np.zeros(0)
-        return Curve(label, nothing, nothing, nothing, nothing, window or 1)
+        return MeanCurve(label, nothing, nothing, nothing, nothing, window or 1)
     end = min(ends)
     window = min(end, max(window or round_window(end, STEP_POINTS), round_window(end)))
     edges = np.arange(0, end + 1, window)
@@ -59,7 +59,7 @@ def curve(label: str, runs: Sequence[bytes], by: str, of: str, window: int | Non
 
     total = "steps" if of == "length" else of
     means = np.array([gained(each, total) / gained(each, "episodes") for each in totals])
-    return Curve(label, edges[1:], means.mean(axis=0), *interval(means), window)
+    return MeanCurve(label, edges[1:], means.mean(axis=0), *interval(means), window)
 
 
 def round_window(length: int, points: int = POINTS) -> int:

@@ -1,4 +1,4 @@
-"""What a sweep asks: plain data, which a folder can store and give back."""
+"""The design of a sweep: its world, configurations and seeds, as data that JSON can hold."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ MEASURE, SEED_COUNT = Choice(MEASURES), Whole(1, MOST_SEEDS)
 @dataclass(frozen=True)
 class Design:
     world: str  # As a command names it
-    needs_code: bool  # Whether it was given the user's objects, which no name can bring back
+    needs_code: bool  # Whether the world was given as the user's class or object, not by name
     score_name: str
     fixed: dict[str, Any]  # The settings and options that were given for every run
     configurations: list[dict[str, Any]]  # Each has every axis, with None where it does not apply
@@ -36,7 +36,7 @@ class Design:
 
     @property
     def fresh_seeds(self) -> list[int]:
-        """Those on which the winner is run again. A configuration with no rival wins nothing."""
+        """The seeds on which the winner is run again. With one configuration there are none."""
         first = max(self.seeds) + 1
         return list(range(first, first + len(self.seeds))) if len(self.configurations) > 1 else []
 

@@ -1,6 +1,6 @@
 """A sweep's folder: `sweep.json` says what was asked, and `runs.jsonl` gains a line for each run.
 
-Lines are only ever added, so a kill can tear none but the last, and that run is done again.
+Lines are only ever added, so a kill can damage only the last one. That run is done again.
 Neither file holds code.
 """
 
@@ -23,7 +23,12 @@ from qlearnlab.analysis.sweeps.design import (
     SEED_COUNT,
     Design,
 )
-from qlearnlab.analysis.sweeps.identity import first_difference, identities
+from qlearnlab.analysis.sweeps.identity import (
+    Identity,
+    first_difference,
+    identities,
+    why_unverifiable,
+)
 from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
@@ -33,7 +38,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.learning.settings import SEED
 from qlearnlab.runs.evaluation import EPISODES
 
-FORMAT, VERSION = "qlearnlab sweep", 1
+FORMAT, VERSION = "qlearnlab sweep", 2  # Version 1 has no "code" in its setups.
 HEADER, RUNS, LOCK = "sweep.json", "runs.jsonl", ".lock"
 LONGEST_LINE, LARGEST_HEADER = 2**16, 2**26
 _KINDS = dict.fromkeys(MEASURES, Real(-1e120, 1e120)) | dict.fromkeys(COUNTS, Whole(0, 2**62))
@@ -43,7 +48,7 @@ _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 def load_sweep(path: PathLike) -> Sweep:
     """Open the folder that a sweep was given as `out`. It may be unfinished, or still running."""
     folder = typed_path(path)
-    with _naming_failures(folder, "read"):
+    with _reporting_os_errors(folder, "read"):
         if not (folder / HEADER).is_file():
             raise InputError(f"{path} is not a sweep's folder: it has no {HEADER}.")
         sweep = _read_header(folder)[0]
@@ -63,24 +68,24 @@ def opened(
         return
     folder = typed_path(path)
     with contextlib.ExitStack() as stack:
-        with _naming_failures(folder, "write to"):
-            _claim(folder, stack)
-            _agree(folder, sweep.design, identities(setups))
+        with _reporting_os_errors(folder, "write to"):
+            _lock(folder, stack)
+            _check_header(folder, sweep.design, setups)
             with (folder / RUNS).open("a+b") as file:
                 file.seek(0)
-                # A failure may have been the computer's, so failed runs get another try.
+                # A run may have failed for a passing reason, so it is tried again.
                 sweep.add(each for each in _read_runs(file, sweep.design) if not each.error)
-                _end_here(file)
+                _truncate(file)
 
         def store(outcomes: list[Outcome]) -> None:
-            with _naming_failures(folder, "write to"), (folder / RUNS).open("ab") as file:
+            with _reporting_os_errors(folder, "write to"), (folder / RUNS).open("ab") as file:
                 file.write(b"".join(map(_line, outcomes)))
 
         yield store
 
 
-def _claim(folder: Path, stack: contextlib.ExitStack) -> None:
-    """The system lets go of the lock when its process ends, however that happens."""
+def _lock(folder: Path, stack: contextlib.ExitStack) -> None:
+    """The operating system releases the lock when this process ends, even if it is killed."""
     from filelock import FileLock, Timeout
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -89,29 +94,37 @@ def _claim(folder: Path, stack: contextlib.ExitStack) -> None:
     try:
         stack.enter_context(FileLock(folder / LOCK, blocking=False))
     except Timeout:
-        raise InputError(f"Another sweep is writing to {folder} just now.") from None
+        raise InputError(f"Another sweep is writing to {folder}. Wait for it to end.") from None
 
 
-def _agree(folder: Path, design: Design, setups: list[dict[str, Any]]) -> None:
+def _check_header(folder: Path, design: Design, setups: list[Setup]) -> None:
+    """Write the header of a new folder. Refuse a folder that may hold another sweep."""
+    new = identities(setups)
     if not (folder / HEADER).exists():
-        header = {"format": FORMAT, "version": VERSION, **vars(design), "setups": setups}
+        header = {"format": FORMAT, "version": VERSION, **vars(design), "setups": new}
         with atomic_write(folder / HEADER) as file:
             file.write(json.dumps(header, indent=1).encode())
-    stored, stored_setups = _read_header(folder)
-    if difference := first_difference(stored.design, design, stored_setups, setups):
+        return
+    stored, old = _read_header(folder)
+    if reason := why_unverifiable(old, new, setups):
+        raise InputError(
+            f"The sweep in {folder} cannot be resumed: {reason}. Give a new folder. "
+            "ql.load_sweep, plot and report still open this one."
+        )
+    if difference := first_difference(stored.design, design, old, new):
         raise InputError(
             f"{folder} holds another sweep: {difference}. "
             "Repeat its command to resume it, or give a new folder."
         )
 
 
-def _read_header(folder: Path) -> tuple[Sweep, list[dict[str, Any]]]:
+def _read_header(folder: Path) -> tuple[Sweep, list[Identity]]:
     with (folder / HEADER).open("rb") as file:
         text = file.read(LARGEST_HEADER)
     try:
         header = json.loads(text, parse_constant=int)  # NaN and Infinity are then refused.
-        if (header["format"], header["version"]) != (FORMAT, VERSION):
-            raise ValueError(f"this qlearnlab reads only version {VERSION} of the format")
+        if header["format"] != FORMAT or header["version"] not in range(1, VERSION + 1):
+            raise ValueError(f"this qlearnlab reads the format only up to version {VERSION}")
         return Sweep(_design(header)), [dict(each) for each in header["setups"]]
     except _DAMAGE as error:
         raise InputError(f"{folder / HEADER} is damaged, or not a sweep's ({error}).") from error
@@ -153,7 +166,7 @@ def _read_runs(file: BinaryIO, design: Design) -> Iterator[Outcome]:
             if line.strip():
                 yield _outcome(json.loads(line), place, seeds)
         except _DAMAGE as error:
-            if not line.endswith(b"\n") and len(line) < LONGEST_LINE:  # Torn
+            if not line.endswith(b"\n") and len(line) < LONGEST_LINE:  # Half written
                 file.seek(-len(line), 1)
                 return
             raise InputError(
@@ -162,8 +175,8 @@ def _read_runs(file: BinaryIO, design: Design) -> Iterator[Outcome]:
             ) from error
 
 
-def _end_here(file: BinaryIO) -> None:
-    """Cut off what follows, and see that the next record starts a line of its own."""
+def _truncate(file: BinaryIO) -> None:
+    """Remove the rest of the file, and make sure that the next record starts a new line."""
     if end := file.truncate(file.tell()):
         file.seek(end - 1)
         if file.read(1) != b"\n":
@@ -184,7 +197,7 @@ def _outcome(record: dict[str, Any], place: Whole, seeds: set[int]) -> Outcome:
 
 
 @contextlib.contextmanager
-def _naming_failures(folder: Path, verb: str) -> Iterator[None]:
+def _reporting_os_errors(folder: Path, verb: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""From what was asked for to the runs to do. Everything is checked here, before any of them."""
+"""Turning the arguments of a sweep into its configurations, all checked before the first run."""
 
 import functools
 import inspect
@@ -6,6 +6,7 @@ import itertools
 import math
 import numbers
 import os
+import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
@@ -33,17 +34,25 @@ from qlearnlab.worlds.options import Options
 from qlearnlab.worlds.world import World
 
 Grid = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]
-_Worlds = dict[str, tuple[World, Callable[[], World]]]  # By their options
-_FIRST_SEED = Whole(0, SEED.high // 2)  # Leaves room for fresh ones
+_Worlds = dict[Any, tuple[World, Callable[[], World]]]  # By the `_key` of their options
+_FIRST_SEED = Whole(0, SEED.high // 2)  # Leaves room for the winner's fresh seeds
 
 
 class Setup(NamedTuple):
-    """All that the runs of one configuration need, but for their seeds."""
+    """All that the runs of one configuration need, except their seeds."""
 
     world: World
     make_world: Callable[[], World]  # For one run
     settings: Settings
     evaluation_episodes: int
+
+    @property
+    def settings_have_code(self) -> bool:
+        return not _is_plain(vars(self.settings))
+
+    @property
+    def has_user_code(self) -> bool:
+        return not self.world.portable or self.settings_have_code
 
 
 def plan(
@@ -95,6 +104,27 @@ def as_data(value: Any) -> Any:
     return getattr(value, "__name__", None) or repr(value)
 
 
+def _is_plain(value: Any) -> bool:
+    """Whether it holds only numbers and text."""
+    if isinstance(value, Mapping):
+        return all(map(_is_plain, value.values()))
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return value is None or isinstance(value, int | float | str)
+
+
+def _key(values: Mapping[str, Any]) -> tuple[Any, ...]:
+    """Different values always get different keys. Their labels may be the same."""
+
+    def key(value: Any) -> bytes | int:
+        try:
+            return pickle.dumps(value)
+        except Exception:  # An object's own __reduce__ may raise anything.
+            return id(value)
+
+    return tuple((name, key(value)) for name, value in values.items())
+
+
 def _seeds(seeds: Any, first: Any) -> list[int]:
     if isinstance(seeds, str | numbers.Number) or not isinstance(seeds, Iterable):
         first = _FIRST_SEED.check("seed", first or 0)
@@ -109,7 +139,7 @@ def _seeds(seeds: Any, first: Any) -> list[int]:
 
 
 def configurations_of(grid: Grid, fixed: dict[str, Any], seeds: int = 1) -> list[dict[str, Any]]:
-    """Each holds every name: None for an axis that it leaves out."""
+    """Each configuration has every name, with None for an axis that it leaves out."""
     if isinstance(grid, Mapping):
         axes = [_axis(name, values) for name, values in grid.items()]
         grid = [dict(zip(grid, each)) for each in _at_most(itertools.product(*axes))]
@@ -127,10 +157,21 @@ def configurations_of(grid: Grid, fixed: dict[str, Any], seeds: int = 1) -> list
     for name in names.keys() & {"configuration", "error", *MEASURES, *COUNTS}:
         raise InputError(f"{name} cannot be swept: the results have a column of that name.")
     configurations = [names | _checked(each) for each in grid]
+    _check_labels(configurations)
+    configurations = _without_unused_settings([each | fixed for each in configurations])
+    distinct = {_key({name: each[name] for name in names}): each for each in configurations}
+    _check_labels([{name: each[name] for name in names} for each in distinct.values()])
+    return list(distinct.values())
+
+
+def _check_labels(configurations: list[dict[str, Any]]) -> None:
+    """Results are looked up by label, so each configuration needs its own."""
     [(commonest, count)] = Counter(label(as_data(each)) for each in configurations).most_common(1)
     if count > 1:
-        raise InputError(f"The grid holds {commonest} twice.")
-    return _without_idle_settings([each | fixed for each in configurations])
+        raise InputError(
+            f"The grid holds {commonest} twice. If these are different objects, "
+            "give each a __name__ or __repr__ of its own."
+        )
 
 
 def _axis(name: str, values: Any) -> list[Any]:
@@ -154,8 +195,8 @@ def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
     return result
 
 
-def _without_idle_settings(configurations: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Beside other algorithms, `planning_steps` is for dyna-q alone, and the others run once."""
+def _without_unused_settings(configurations: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Give a setting such as `planning_steps` only to the algorithms that use it."""
     for name, (other, needed) in NEEDS.items():
         if name in configurations[0] and any(each.get(other) == needed for each in configurations):
             for each in configurations:
@@ -165,7 +206,7 @@ def _without_idle_settings(configurations: list[dict[str, Any]]) -> list[dict[st
     if len(networks) < len(configurations):
         for each in networks:
             each |= dict.fromkeys(each.keys() & set(TABLE_ONLY))
-    return list({label(as_data(each)): each for each in configurations}.values())
+    return configurations
 
 
 def _set_up(
@@ -173,7 +214,7 @@ def _set_up(
 ) -> tuple[World, Callable[[], World], Settings]:
     declared, given = declarations(Settings), {n: v for n, v in values.items() if v is not None}
     options = {name: value for name, value in given.items() if name not in declared}
-    if (key := label(as_data(options))) not in worlds:
+    if (key := _key(options)) not in worlds:
         world = sources.world(source, **options)
         worlds[key] = world, _maker(source, options, world)
     settings = check_given({name: value for name, value in given.items() if name in declared})
@@ -182,8 +223,8 @@ def _set_up(
 
 def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:
     if inspect.isclass(source) or inspect.isfunction(source):
-        return functools.partial(sources.world, source, **options)
-    return lambda: world
+        return functools.partial(sources.world, source, **dict(sorted(options.items())))
+    return functools.partial(sources.world, world)
 
 
 def _needs_code(source: Any, given: dict[str, Any], setups: list[Setup]) -> bool:

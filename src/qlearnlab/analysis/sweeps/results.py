@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.analysis import statistics
-from qlearnlab.analysis.statistics import FALSE_ALARMS, Estimate
-from qlearnlab.analysis.sweeps.curves import BY, OF, Curve, curve
+from qlearnlab.analysis.statistics import SIGNIFICANCE, Estimate
+from qlearnlab.analysis.sweeps.curves import BY, OF, MeanCurve, curve
 from qlearnlab.analysis.sweeps.design import MEASURE, MEASURES, Design, label
 from qlearnlab.analysis.sweeps.plan import as_data
 from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
-from qlearnlab.analysis.sweeps.verdict import Comparison, Winner, verdict
+from qlearnlab.analysis.sweeps.verdict import PairedTest, Winner, verdict
 from qlearnlab.base.declared import Whole
 from qlearnlab.errors import unknown
 
-Which = int | str | Mapping[str, Any]  # A configuration's place, its label, or its values
+Which = int | str | Mapping[str, Any]  # A configuration's index, its label, or its values
 
 
 class Sweep:
@@ -39,7 +39,7 @@ class Sweep:
 
     @property
     def done(self) -> int:
-        """How many runs of the `total` have ended. Both count the winner's second turn."""
+        """How many runs of the `total` have ended. Both count the winner's fresh seeds."""
         return min(len(self.outcomes), self.total)
 
     @property
@@ -80,26 +80,26 @@ class Sweep:
         return [self._estimate(place, self.seeds, measure) for place in range(len(self.labels))]
 
     def ranking(self, measure: str | None = None) -> list[int]:
-        """The places of the configurations that have a value, highest mean first."""
+        """The indexes of the configurations that have a value, highest mean first."""
         values = (self.values(place, measure) for place in range(len(self.labels)))
         means = {place: np.nanmean(v) for place, v in enumerate(values) if not np.isnan(v).all()}
         return sorted(means, key=lambda place: -means[place])
 
-    def compare(self, first: Which, second: Which, measure: str | None = None) -> Comparison:
-        """`first` less `second`, seed by seed, allowing for every pair in the sweep."""
+    def compare(self, first: Which, second: Which, measure: str | None = None) -> PairedTest:
+        """`first` minus `second`, seed by seed. The p-value is corrected for all pairs."""
         names = self.labels[self._place(first)], self.labels[self._place(second)]
         gaps = statistics.differences(self.values(first, measure), self.values(second, measure))
         p_value = statistics.p_value(gaps, among=len(self.labels))
         difference = statistics.estimate(gaps) if len(gaps) else None
-        return Comparison(*names, difference, p_value, clear=p_value < FALSE_ALARMS)
+        return PairedTest(*names, difference, p_value, clear=p_value < SIGNIFICANCE)
 
-    def comparisons(self, measure: str | None = None) -> list[Comparison]:
-        """The leader against each of the others, nearest first."""
+    def comparisons(self, measure: str | None = None) -> list[PairedTest]:
+        """The highest against each of the others, from the second highest down."""
         ranking = self.ranking(measure)
         return [self.compare(ranking[0], other, measure) for other in ranking[1:]]
 
     def winner(self, measure: str | None = None) -> Winner | None:
-        """The configuration with the highest mean, and how it did on seeds that did not pick it."""
+        """The configuration with the highest mean, and how it did on fresh seeds."""
         measure = self._measure(measure)
         for place in self.ranking(measure):
             if first := self._estimate(place, self.seeds, measure):
@@ -131,13 +131,13 @@ class Sweep:
 
     def curves(
         self, by: str = "episodes", of: str = "score", window: int | None = None
-    ) -> list[Curve]:
+    ) -> list[MeanCurve]:
         """Each configuration's `curve`."""
         return [self.curve(place, by, of, window) for place in range(len(self.labels))]
 
     def curve(
         self, which: Which, by: str = "episodes", of: str = "score", window: int | None = None
-    ) -> Curve:
+    ) -> MeanCurve:
         """The score, reward or length while exploring, against episodes or steps.
 
         `window=100` gives means per 100. A window is widened if it would give over 100 points.
@@ -176,7 +176,7 @@ class Sweep:
         if isinstance(which, Mapping):
             which = label(dict.fromkeys(self.configurations[0]) | as_data(which))
         if not isinstance(which, str):
-            return Whole(0, len(self.labels) - 1).check("A configuration's place", which)
+            return Whole(0, len(self.labels) - 1).check("A configuration's index", which)
         if which not in self.labels:
             raise unknown("configuration", which, self.labels)
         return self.labels.index(which)

@@ -7,9 +7,9 @@ from typing import Any
 
 from qlearnlab.analysis.sweeps import folder
 from qlearnlab.analysis.sweeps.cluster import connected
-from qlearnlab.analysis.sweeps.crew import Crew
 from qlearnlab.analysis.sweeps.plan import Grid, plan
 from qlearnlab.analysis.sweeps.results import Sweep
+from qlearnlab.analysis.sweeps.scheduler import Scheduler, Wanted
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.files import PathLike
 from qlearnlab.errors import InputError
@@ -49,13 +49,13 @@ def sweep(
     count = _worker_count(workers, scheduler)
     with contextlib.ExitStack() as stack:
         client = None if scheduler is None else stack.enter_context(connected(scheduler))
-        crew = Crew(setups, count, client, stop)
+        runner = Scheduler(setups, result.total, count, client, stop)
         store = stack.enter_context(folder.opened(out, result, setups))
         report = stack.enter_context(_reporter(result, progress))
         try:
             report(result)
-            while not stop.is_set() and (wanted := _lacking(result)):
-                for outcomes in stack.enter_context(contextlib.closing(crew.run(wanted))):
+            while not stop.is_set() and (wanted := _missing(result)):
+                for outcomes in stack.enter_context(contextlib.closing(runner.run(wanted))):
                     store(outcomes)
                     result.add(outcomes)
                     report(result)
@@ -65,12 +65,12 @@ def sweep(
     return result
 
 
-def _lacking(sweep: Sweep) -> dict[int, list[int]]:
-    """The seeds that each configuration lacks; once those are in, those that the winner lacks."""
+def _missing(sweep: Sweep) -> Wanted:
+    """The runs that are still to do. The winner's fresh seeds come after all the others."""
 
-    def of(places: Iterable[int], seeds: list[int]) -> dict[int, list[int]]:
-        lacking = {at: [s for s in seeds if (at, s) not in sweep.outcomes] for at in places}
-        return {place: seeds for place, seeds in lacking.items() if seeds}
+    def of(places: Iterable[int], seeds: list[int]) -> Wanted:
+        missing = {at: [s for s in seeds if (at, s) not in sweep.outcomes] for at in places}
+        return {place: seeds for place, seeds in missing.items() if seeds}
 
     everyone = range(len(sweep.labels))
     return of(everyone, sweep.seeds) or of(sweep.ranking()[:1], sweep.design.fresh_seeds)

@@ -1,4 +1,4 @@
-"""One run of a sweep: train, measure, and keep only the little that the statistics need."""
+"""One run of a sweep: train, measure, and keep only what the statistics need."""
 
 import dataclasses
 import traceback
@@ -27,26 +27,29 @@ class Outcome(NamedTuple):
     error: str | None = None
 
 
+class Task(NamedTuple):
+    """All that a worker needs for a run, except its seed."""
+
+    make_world: Callable[[], World]
+    settings: Settings
+    evaluation_episodes: int
+
+
 class Stopped(BaseException):
-    """Leaves a run that is no longer wanted. It is not a failure of that run."""
+    """Ends a run because the sweep was stopped. It does not count as a failure."""
 
 
-def trial(
-    configuration: int,
-    make_world: Callable[[], World],
-    settings: Settings,
-    games: int,
-    seed: int,
-    watch: Callable[[Run], Any],
-) -> Outcome:
-    """`watch` is called now and then, and may raise `Stopped`."""
-    try:
-        run = Run.with_settings(make_world(), dataclasses.replace(settings, seed=seed), {})
-        finish_budget(run, watch, None)
-        games = 1 if _always_the_same(run.world) else games
-        greedy, history = run.playback(seed).play(games), run.history
-    except (Exception, SystemExit) as error:
-        return Outcome(configuration, seed, error=in_words(error))
+def trial(configuration: int, task: Task, seed: int, stopped: Callable[[], bool]) -> Outcome:
+    """Raises `Stopped` soon after `stopped()` becomes true."""
+
+    def watch(run: Run) -> None:
+        if stopped():
+            raise Stopped
+
+    run = Run.with_settings(task.make_world(), dataclasses.replace(task.settings, seed=seed), {})
+    finish_budget(run, watch, None)
+    games = 1 if _always_the_same(run.world) else task.evaluation_episodes
+    greedy, history = run.playback(seed).play(games), run.history
     recent = history[-RECENT_EPISODES:]
     measured = (
         *(greedy.scores, greedy.rewards, greedy.lengths),
@@ -57,7 +60,7 @@ def trial(
 
 
 def in_words(error: BaseException) -> str:
-    """The cause, and for a fault in the user's code, its place."""
+    """The error's message, with the function and line that raised it."""
     if isinstance(error, InputError):
         return str(error)
     places = traceback.extract_tb(error.__traceback__)[-1:]

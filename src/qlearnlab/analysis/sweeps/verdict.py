@@ -1,4 +1,4 @@
-"""Conclusions, and how they are said."""
+"""A sweep's conclusions, and the sentence that states them."""
 
 from typing import Any, NamedTuple
 
@@ -8,10 +8,12 @@ from qlearnlab.base.numerals import counted, number
 MOST_NAMED = 2
 
 
-class Comparison(NamedTuple):
+class PairedTest(NamedTuple):
+    """Two configurations, compared seed by seed."""
+
     first: str
     second: str
-    difference: Estimate | None  # First less second. Its interval is for this pair alone.
+    difference: Estimate | None  # First minus second. Its interval is for this pair alone.
     p_value: float  # Corrected for the number of pairs in the sweep
     clear: bool
 
@@ -19,12 +21,12 @@ class Comparison(NamedTuple):
 class Winner(NamedTuple):
     label: str
     configuration: dict[str, Any]
-    first: Estimate  # Flattered by whatever luck made it the winner
+    first: Estimate  # Tends to be too high, because luck helped to choose the winner
     fresh: Estimate | None  # Only the winner by the sweep's own measure is run again.
 
 
 def verdict(
-    winner: Winner | None, comparisons: list[Comparison], title: str, failed: int, unfinished: int
+    winner: Winner | None, comparisons: list[PairedTest], title: str, failed: int, unfinished: int
 ) -> str:
     finding = _finding(winner, comparisons, title) if winner else f"No run has measured {title}"
     caveats = {"failed": failed, "not yet run": unfinished}
@@ -38,7 +40,7 @@ def in_figures(estimate: Estimate) -> str:
     return f"{number(estimate.mean)} ({number(estimate.low)} to {number(estimate.high)})"
 
 
-def _finding(winner: Winner, comparisons: list[Comparison], title: str) -> str:
+def _finding(winner: Winner, comparisons: list[PairedTest], title: str) -> str:
     score = f"{in_figures(winner.fresh or winner.first)}{' on fresh seeds' * bool(winner.fresh)}"
     level = [each.second for each in comparisons if not each.clear]
     beaten = [each.second for each in comparisons if each.clear]

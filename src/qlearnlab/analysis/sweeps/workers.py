@@ -1,34 +1,36 @@
-"""Where runs happen on this computer: in this thread, or in joblib's threads or processes."""
+"""Doing a batch of runs, in this process or in a child process."""
 
 import contextlib
 import os
-import pickle
 import signal
 import sys
 import threading
 import time
-import warnings
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import BrokenExecutor
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, wait
 from typing import Any, NamedTuple
 
-from qlearnlab.analysis.sweeps.trial import Outcome, Stopped, trial
-from qlearnlab.learning.settings import Settings
-from qlearnlab.runs.run import Run
-from qlearnlab.worlds.world import World
+from qlearnlab.analysis.sweeps import pickling
+from qlearnlab.analysis.sweeps.trial import Outcome, Stopped, Task, in_words, trial
 
-BATCH_SECONDS = 0.05
-DIED = "Its process died: memory ran out, or the world's own code crashed."
+BATCH_SECONDS = 0.1  # Long enough that sending a batch costs little
+POLL_SECONDS = 0.1
+DIED = "Its process died: memory ran out, or your code crashed."
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_idle_processes: deque[Any] = deque()  # Kept for the next batch, as they are slow to start
 
 
 class Batch(NamedTuple):
-    """Some seeds of one configuration: enough to be worth sending."""
+    """Some seeds of one configuration."""
 
     configuration: int
-    make_world: Callable[[], World] | bytes  # Packed, if it holds the user's code
-    settings: Settings
-    evaluation_episodes: int
+    task: Task | bytes  # Pickled, if each run needs its own copy of the user's code
     seeds: list[int]
+
+    def failed(self, error: str) -> "Report":
+        outcomes = [Outcome(self.configuration, seed, error=error) for seed in self.seeds]
+        return Report(outcomes, BATCH_SECONDS * len(outcomes))
 
 
 class Report(NamedTuple):
@@ -36,95 +38,77 @@ class Report(NamedTuple):
     seconds: float
 
 
-Reports = Generator[Report, None, None]
-
-
-def work(batch: Batch, stopped: Callable[[], bool] = bool) -> Report:
-    """A batch that proves far too long is cut short, so that its other seeds are dealt again."""
-
-    def watch(run: Run) -> None:
-        if stopped():
-            raise Stopped
-
-    def make() -> World:
-        return pickle.loads(make_world)() if isinstance(make_world, bytes) else make_world()
-
-    configuration, make_world, settings, games, seeds = batch
+def work(batch: Batch, stopped: Callable[[], bool] = lambda: False) -> Report:
+    """A batch that takes far too long ends early. Its other seeds are scheduled again."""
     began, outcomes = time.perf_counter(), []
     with contextlib.suppress(Stopped):
-        for seed in seeds:
-            outcomes.append(trial(configuration, make, settings, games, seed, watch))
+        for seed in batch.seeds:
+            outcomes.append(_run(batch, seed, stopped))
             if time.perf_counter() > began + 5 * BATCH_SECONDS:
                 break
     return Report(outcomes, time.perf_counter() - began)
 
 
-def here(batches: Iterator[Batch], stop: threading.Event) -> Reports:
-    for batch in batches:
-        yield work(batch, stop.is_set)
-
-
-def in_threads(batches: Iterator[Batch], count: int, stop: threading.Event) -> Reports:
-    left = threading.Event()  # Threads cannot be killed, so they are told.
+def _run(batch: Batch, seed: int, stopped: Callable[[], bool]) -> Outcome:
     try:
-        yield from _in_parallel("threading", count, batches, lambda: stop.is_set() or left.is_set())
-    finally:
-        left.set()
+        if not isinstance(batch.task, bytes):
+            return trial(batch.configuration, batch.task, seed, stopped)
+        with pickling.loaded(batch.task) as task:
+            return trial(batch.configuration, task, seed, stopped)
+    except (Exception, SystemExit) as error:
+        return Outcome(batch.configuration, seed, error=in_words(error))
 
 
-def in_processes(batches: Iterator[Batch], count: int) -> Reports:
-    """If a process dies, the runs that were out are done one by one, to find any to blame."""
-    out: dict[tuple[int, int], Batch] = {}
-
-    def noted(batch: Batch) -> Batch:
-        out.update({(batch.configuration, seed): batch for seed in batch.seeds})
-        return batch
-
-    def start(some: Iterator[Batch]) -> Reports:
-        return _in_parallel("loky", count, some, initializer=start_process, initargs=(os.getpid(),))
-
-    with (
-        contextlib.suppress(BrokenExecutor),
-        contextlib.closing(start(map(noted, batches))) as reports,
-    ):
-        for report in reports:
-            for outcome in report.outcomes:
-                del out[outcome.configuration, outcome.seed]
-            yield report
-        return
-    for (configuration, seed), batch in list(out.items()):
+def work_in_process(
+    batch: Batch, stopped: Callable[[], bool] = lambda: False, idle_seconds: float = 300
+) -> Report:
+    """The process does nothing else meanwhile, so a crash harms no other batch."""
+    with contextlib.suppress(BrokenExecutor):
+        return _send(batch, stopped, idle_seconds)
+    outcomes = []
+    for seed in batch.seeds:  # The process died. Find out which runs kill it, if any do.
+        alone = batch._replace(seeds=[seed])
         try:
-            yield from start(iter([batch._replace(seeds=[seed])]))
+            outcomes += _send(alone, stopped, idle_seconds).outcomes
         except BrokenExecutor:
-            yield Report([Outcome(configuration, seed, error=DIED)], BATCH_SECONDS)
+            outcomes += alone.failed(DIED).outcomes
+    return Report(outcomes, BATCH_SECONDS * len(outcomes))
 
 
-def start_process(parent: int) -> None:
-    """Leave stdout and Ctrl-C to the process that started this one, and do not outlive it."""
+def _send(batch: Batch, stopped: Callable[[], bool], idle_seconds: float) -> Report:
+    try:
+        process = _idle_processes.pop()
+    except IndexError:
+        process = _new_process(idle_seconds)
+    future = process.submit(work, batch)
+    while not wait([future], POLL_SECONDS).done:
+        if stopped():
+            process.shutdown(kill_workers=True)
+            raise Stopped
+    report = future.result()
+    _idle_processes.append(process)
+    return report
 
-    def follow() -> None:
+
+def _new_process(idle_seconds: float) -> Any:
+    # Unlike the standard library's, loky's processes do not run the user's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    limits = {name: os.environ.get(name, "1") for name in _THREAD_LIMITS}
+    return ProcessPoolExecutor(
+        1, timeout=idle_seconds, initializer=_set_up_child, initargs=(os.getpid(),), env=limits
+    )
+
+
+def _set_up_child(parent: int) -> None:
+    """Leave stdout and Ctrl-C to the parent process, and exit when it does."""
+
+    def exit_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
     sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # Windows keeps a dead parent's number. There, idle workers time out.
-        threading.Thread(target=follow, daemon=True).start()
-
-
-def _in_parallel(
-    backend: str, count: int, batches: Iterator[Batch], *more: Any, **options: Any
-) -> Reports:
-    from joblib import Parallel, delayed
-
-    parallel = Parallel(
-        count, backend, return_as="generator_unordered", batch_size=1, max_nbytes=None, **options
-    )
-    reports = parallel(delayed(work)(batch, *more) for batch in batches)
-    try:
-        for report in reports:  # noqa: UP028 - `yield from` would close it, with a warning.
-            yield report
-    finally:
-        with warnings.catch_warnings(action="ignore"):
-            reports.close()
+    if os.name == "posix":  # Windows keeps a dead parent's id. There, idle processes time out.
+        threading.Thread(target=exit_with_parent, daemon=True).start()

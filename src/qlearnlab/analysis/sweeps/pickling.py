@@ -1,0 +1,107 @@
+"""Pickling the user's code by value, so that each run, on any computer, gets its own copy."""
+
+import contextlib
+import functools
+import io
+import pickle
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from qlearnlab.errors import InputError
+
+# Every worker has these, even where they are installed in editable form.
+_LIBRARIES = ("qlearnlab", "gymnasium", "numpy", "numba")
+_registry_lock = threading.Lock()
+
+
+class _Pickler(cloudpickle.Pickler):
+    """Notes the classes that are pickled by value."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.classes: list[type] = []
+
+    def reducer_override(self, thing: Any) -> Any:
+        reduced = super().reducer_override(thing)
+        if isinstance(thing, type) and reduced is not NotImplemented:
+            self.classes.append(thing)
+        return reduced
+
+
+def dumps(thing: Any) -> tuple[bytes, list[type]]:
+    """The pickle, and the user's classes that are in it."""
+    file = io.BytesIO()
+    pickler = _Pickler(file)
+    with _registry_lock, contextlib.ExitStack() as stack:
+        registered = cloudpickle.list_registry_pickle_by_value()
+        for name, module in list(sys.modules.items()):
+            if is_users_module(module) and module.__name__ == name and name not in registered:
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            pickler.dump(thing)
+            pickler.dump(pickler.classes)
+        except (TypeError, ValueError, pickle.PicklingError) as error:
+            raise InputError(
+                f"Your code cannot be copied to other processes ({error}). Give its class, not an "
+                "object, and make such things in __init__. Or use one worker."
+            ) from error
+    return file.getvalue(), pickler.classes
+
+
+@contextlib.contextmanager
+def loaded(data: bytes) -> Iterator[Any]:
+    """A new copy of what `dumps` was given, with global variables of its own."""
+    unpickler = pickle.Unpickler(io.BytesIO(data))
+    thing = unpickler.load()
+    with restoring(unpickler.load()):
+        yield thing
+
+
+@contextlib.contextmanager
+def restoring(classes: list[type]) -> Iterator[None]:
+    """Undo any changes to the attributes of these classes.
+
+    cloudpickle makes a class only once in each process. Loading it again overwrites that class.
+    """
+    saved = [dict(vars(cls)) for cls in classes]
+    try:
+        yield
+    finally:
+        for cls, attributes in zip(classes, saved):
+            for name in vars(cls).keys() - attributes.keys():
+                delattr(cls, name)
+            for name, value in attributes.items():
+                if name not in vars(cls) or vars(cls)[name] is not value:
+                    setattr(cls, name, value)
+
+
+def is_users_module(module: Any) -> bool:
+    """Whether it is Python code that was not installed, so another computer cannot import it."""
+    if type(module) is not ModuleType:
+        return False
+    name, file = vars(module).get("__name__", ""), vars(module).get("__file__")
+    if name.partition(".")[0] in _LIBRARIES:
+        return False
+    if file is None:  # A notebook, a built-in module, or a package with no __init__.py
+        folders = vars(module).get("__path__", ())
+        return name == "__main__" or not all(map(_is_installed, folders))
+    return name == "__main__" or (file.endswith(".py") and not _is_installed(file))
+
+
+@functools.cache
+def _is_installed(file: str) -> bool:
+    # Either side may be reached through a symlink, as Homebrew's standard library is.
+    stdlib = Path(sysconfig.get_path("stdlib"))
+    return any(
+        path.is_relative_to(folder) or {"site-packages", "dist-packages"} & set(path.parts)
+        for path in (Path(file), Path(file).resolve())
+        for folder in (stdlib, stdlib.resolve())
+    )
