@@ -10,6 +10,7 @@ import time
 import pytest
 
 import qlearnlab as ql
+from qlearnlab.analysis.sweeps.workers import DIED
 from qlearnlab.cli.inputs import source_of
 
 dask = pytest.importorskip("dask")
@@ -88,8 +89,7 @@ def test_a_run_that_kills_its_process_fails_alone(cluster):
     expected = ql.sweep(Trapdoor, workers=1, **given)
     sweep = ql.sweep(Trapdoor, scheduler=cluster[0], **given)
     assert 0 < len(expected.failures) < 8
-    for row, healthy in zip(sweep.rows, expected.rows, strict=True):
-        assert "process died" in row["error"] if healthy["error"] else row == healthy
+    assert sweep.rows == [row | {"error": row["error"] and DIED} for row in expected.rows]
 
 
 def test_a_lost_scheduler_is_an_error_and_not_a_failure_of_the_runs(cluster):

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from joblib import cpu_count
+
 from qlearnlab.analysis.sweeps import folder
 from qlearnlab.analysis.sweeps.cluster import connected
 from qlearnlab.analysis.sweeps.plan import Grid, plan
@@ -78,8 +80,6 @@ def _missing(sweep: Sweep) -> Wanted:
 
 def _worker_count(workers: int | None, scheduler: str | None) -> int:
     if workers is None:
-        from joblib import cpu_count
-
         return int(cpu_count())
     if scheduler is not None:
         raise InputError("Give workers or a scheduler, not both: a cluster has its own.")

@@ -9,7 +9,9 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, wait
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from joblib.externals.loky import ProcessPoolExecutor
 
 from qlearnlab.analysis.sweeps import pickling
 from qlearnlab.analysis.sweeps.trial import Outcome, Stopped, Task, in_words, trial
@@ -18,7 +20,7 @@ BATCH_SECONDS = 0.1  # Long enough that sending a batch costs little
 POLL_SECONDS = 0.1
 DIED = "Its process died: memory ran out, or your code crashed."
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-_idle_processes: deque[Any] = deque()  # Kept for the next batch, as they are slow to start
+_idle_processes = deque[ProcessPoolExecutor]()  # Kept for reuse, as they are slow to start
 
 
 class Batch(NamedTuple):
@@ -90,10 +92,8 @@ def _send(batch: Batch, stopped: Callable[[], bool], idle_seconds: float) -> Rep
     return report
 
 
-def _new_process(idle_seconds: float) -> Any:
+def _new_process(idle_seconds: float) -> ProcessPoolExecutor:
     # Unlike the standard library's, loky's processes do not run the user's script again.
-    from joblib.externals.loky import ProcessPoolExecutor
-
     limits = {name: os.environ.get(name, "1") for name in _THREAD_LIMITS}
     return ProcessPoolExecutor(
         1, timeout=idle_seconds, initializer=_set_up_child, initargs=(os.getpid(),), env=limits
