@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -105,6 +106,13 @@ def test_a_lost_scheduler_is_an_error_and_not_a_failure_of_the_runs(cluster):
     ):
         ql.sweep("robot-lesson", seeds=5000, scheduler=address, progress=kill)
     assert caught.value.sweep.failures == []
+
+
+def test_a_sweep_on_a_cluster_can_be_stopped(cluster):
+    stop = threading.Event()
+    given = {"seeds": 5000, "scheduler": cluster[0], "stop": stop}
+    sweep = ql.sweep("robot-lesson", progress=lambda sweep: sweep.done and stop.set(), **given)
+    assert (sweep.done, sweep.failures) == (1, [])
 
 
 def test_an_address_that_is_none_is_refused(cli):

@@ -1,6 +1,7 @@
 """A folder never gives back another world's results, and the same command always resumes."""
 
 import dataclasses
+import functools
 import os
 import socket
 import subprocess
@@ -37,6 +38,10 @@ class Prize:
     def __init__(self, size):
         self.size = size
 
+    @functools.wraps(len)
+    def decorated(self):
+        return self.size
+
 
 def with_a_one_at(index):
     return np.eye(1, 5000, index)  # Too long for its repr to show
@@ -50,6 +55,7 @@ PAIRS = {
     "keys": ({1: 2}, {"1": 2}),
     "nested": ([Prize(Prize(1))], [Prize(Prize(2))]),
     "function": (lambda x: x + 1, lambda x: x - 1),
+    "method": (Prize(1).decorated, Prize(2).decorated),
     "generator": (np.random.default_rng(1), np.random.default_rng(2)),
 }
 WAYS = {
@@ -102,6 +108,12 @@ def test_options_with_the_same_label_make_different_worlds():
     assert [row["greedy_reward"] for row in ql.sweep(Bandit, grid, **QUICK).rows] == [1, 2]
     with pytest.raises(ql.InputError, match="prize=Prize twice"):
         ql.sweep(Bandit, {"prize": [Prize(1), Prize(2)]}, **QUICK)
+
+
+def test_a_lambda_on_an_axis_does_not_repeat_a_configuration():
+    grid = {"sensors": [["danger", lambda game: 0]], "algorithm": ["sarsa", "dyna-q"]}
+    design, _ = plan("snake", grid | {"planning_steps": [1, 5]}, 1, "greedy_score", 1, {})
+    assert [each["planning_steps"] for each in design.configurations] == [None, 1, 5]
 
 
 def test_code_in_the_settings_is_compared_and_copied():

@@ -73,7 +73,7 @@ def opened(
             _check_header(folder, sweep.design, setups)
             with (folder / RUNS).open("a+b") as file:
                 file.seek(0)
-                # A run may have failed for a passing reason, so it is tried again.
+                # The cause of a failure may be temporary, so failed runs are tried again.
                 sweep.add(each for each in _read_runs(file, sweep.design) if not each.error)
                 _truncate(file)
 

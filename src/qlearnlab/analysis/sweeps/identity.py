@@ -34,7 +34,7 @@ def _of_world(setup: Setup) -> tuple[str, str | None]:
         return digest, fingerprint(setup.make_world)
     # The user may have registered one of Gymnasium's worlds under a new id, with other arguments.
     spec = gymnasium.registry.get(setup.world.name)
-    return digest, fingerprint(spec and [spec.entry_point, spec.kwargs])
+    return digest, fingerprint(spec and [spec.entry_point, spec.kwargs, spec.additional_wrappers])
 
 
 def why_unverifiable(old: list[Identity], new: list[Identity], setups: list[Setup]) -> str | None:

@@ -116,11 +116,11 @@ def _is_plain(value: Any) -> bool:
 def _key(values: Mapping[str, Any]) -> tuple[Any, ...]:
     """Different values always get different keys. Their labels may be the same."""
 
-    def key(value: Any) -> bytes | int:
+    def key(value: Any) -> Any:
         try:
             return pickle.dumps(value)
         except Exception:  # An object's own __reduce__ may raise anything.
-            return id(value)
+            return (type(value), *map(key, value)) if type(value) in (list, tuple) else id(value)
 
     return tuple((name, key(value)) for name, value in values.items())
 
