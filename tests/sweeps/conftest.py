@@ -3,12 +3,18 @@ import sys
 import pytest
 
 WORLD = """
+import functools
 import random
 
 from corridor_rules import slips
 
 LENGTH = 4
 VISITS = []
+
+
+@functools.cache
+def distance(place):
+    return 0 if place == LENGTH else 1 + distance(place + 1)
 
 
 class Corridor:
@@ -28,7 +34,7 @@ class Corridor:
     def step(self, action):
         forward = (action == "right") != slips()
         self.place = max(0, self.place + (1 if forward else -1))
-        done = self.place == LENGTH
+        done = distance(self.place) == 0
         return self.place, self.prize * done - 0.01 - (self.resets + len(VISITS)) / 1e6, done
 """
 

@@ -13,7 +13,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -21,11 +21,10 @@ import cloudpickle
 import numpy as np
 from numba.extending import is_jitted
 
-from qlearnlab.analysis.sweeps.pickling import is_users_module
+from qlearnlab.analysis.sweeps.pickling import CACHED_FUNCTION, is_users_module
 from qlearnlab.worlds.world import World
 
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
-_CACHED_FUNCTION = type(cache(len))
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))
 # Bookkeeping of Python and Gymnasium, which differs from one process to the next
 _IGNORED = ("_abc_impl", "__annotate_func__", "_np_random_seed")
@@ -89,7 +88,7 @@ def _parts(thing: Any) -> list[Any]:
             return [thing.name]
         case _ if kind in _LOCKS:
             return []
-        case _ if kind is _CACHED_FUNCTION or is_jitted(thing):
+        case _ if kind is CACHED_FUNCTION or is_jitted(thing):
             return [thing.__wrapped__]
     return _pickled_parts(thing)
 

@@ -18,6 +18,7 @@ from qlearnlab.errors import InputError
 
 # Every worker has these, even where they are installed in editable form.
 _LIBRARIES = ("qlearnlab", "gymnasium", "numpy", "numba")
+CACHED_FUNCTION = type(functools.cache(len))
 _registry_lock = threading.Lock()
 
 
@@ -29,10 +30,16 @@ class _Pickler(cloudpickle.Pickler):
         self.classes: list[type] = []
 
     def reducer_override(self, thing: Any) -> Any:
+        if type(thing) is CACHED_FUNCTION and is_users_module(sys.modules.get(thing.__module__)):
+            return _cached, (thing.__wrapped__, thing.cache_parameters())  # Otherwise, by name only
         reduced = super().reducer_override(thing)
         if isinstance(thing, type) and reduced is not NotImplemented:
             self.classes.append(thing)
         return reduced
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
 
 
 def dumps(thing: Any) -> tuple[bytes, list[type]]:
