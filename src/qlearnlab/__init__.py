@@ -9,15 +9,16 @@ from qlearnlab.errors import InputError
 from qlearnlab.worlds.catalog import WORLDS as _WORLDS
 
 if TYPE_CHECKING:
+    from qlearnlab.agents.agent import Agent
     from qlearnlab.analysis.diagnosis.findings import diagnose
     from qlearnlab.analysis.exact.solution import solve
     from qlearnlab.analysis.postmortem import postmortem
     from qlearnlab.analysis.sweeps.folder import load_sweep
     from qlearnlab.analysis.sweeps.results import Sweep
     from qlearnlab.analysis.sweeps.running import sweep
-    from qlearnlab.learning.settings import Settings
-    from qlearnlab.runs.archive import load
+    from qlearnlab.runs.loading import load
     from qlearnlab.runs.run import Run, train
+    from qlearnlab.runs.settings import Settings
     from qlearnlab.views.exports import export
     from qlearnlab.views.pictures import plot
     from qlearnlab.views.report import report
@@ -28,13 +29,14 @@ __version__ = "0.1.0"
 
 # Each name is imported when it is first used, so that `qlearnlab --help` never waits for Numba.
 _HOMES = {
+    "Agent": "agents.agent",
     "Run": "runs.run",
-    "Settings": "learning.settings",
+    "Settings": "runs.settings",
     "Sweep": "analysis.sweeps.results",
     "World": "worlds.world",
     "diagnose": "analysis.diagnosis.findings",
     "export": "views.exports",
-    "load": "runs.archive",
+    "load": "runs.loading",
     "load_sweep": "analysis.sweeps.folder",
     "plot": "views.pictures",
     "postmortem": "analysis.postmortem",
@@ -45,6 +47,7 @@ _HOMES = {
     "world": "worlds.sources",
 }
 __all__ = [
+    "Agent",
     "InputError",
     "Run",
     "Settings",

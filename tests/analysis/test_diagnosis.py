@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.learning.settings import overlay
+from qlearnlab.runs.settings import overlay
 from qlearnlab.worlds.catalog import WORLDS
 
 BASIC_SNAKE = ql.world("snake", sensors=["danger", "food"])

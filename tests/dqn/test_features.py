@@ -8,7 +8,6 @@ import pytest
 from gymnasium import spaces
 
 import qlearnlab as ql
-from qlearnlab.worlds.features import features_of
 
 
 class Showing:

@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from qlearnlab.learning.dqn.replay import new_replay
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import qlearnlab as ql
+from qlearnlab.base import blas
 from qlearnlab.base.compiler import kernel
-from qlearnlab.learning.dqn import blas
-from qlearnlab.learning.dqn.adam import new_adam
-from qlearnlab.learning.dqn.network import backward, forward, new_network, new_signals, randomize
-from qlearnlab.learning.dqn.replay import new_replay
+from qlearnlab.values.network.adam import new_adam
+from qlearnlab.values.network.layers import backward, forward, new_network, new_signals, randomize
 from qlearnlab.worlds.features.reading import QUANTITY, inputs_for
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.runs import archive
+from qlearnlab.runs import loading
 
 QUICK = {"algorithm": "dqn", "learning_starts": 50, "validate_every": 300, "replay_size": 500}
 FIXED_RATES = {"alpha": 0.001, "epsilon": 0.3}
@@ -201,7 +201,7 @@ def test_a_spoilt_file_is_refused(name, spoil):
                 np.save(data := io.BytesIO(), array)
             target.writestr(member, data.getvalue())
     with pytest.raises(ql.InputError, match="does not fit"):
-        archive.read(bad, "bad.qrun")
+        loading.read(bad, "bad.qrun")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from qlearnlab.base.declared import declarations
 from qlearnlab.cli import COMMANDS
-from qlearnlab.learning.settings import Settings
+from qlearnlab.runs.settings import Settings
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.runs import archive
+from qlearnlab.runs import loading
 
 
 def members_of(run):
     file = io.BytesIO()
-    archive.write(run, file)
+    run.write(file)
     with zipfile.ZipFile(file) as zipped:
         return {name: zipped.read(name) for name in zipped.namelist()}
 
@@ -22,7 +22,7 @@ def opened(members):
     with zipfile.ZipFile(file, "w") as zipped:
         for name, data in members.items():
             zipped.writestr(name, data)
-    return archive.read(file, "it")
+    return loading.read(file, "it")
 
 
 def with_header(members, change):

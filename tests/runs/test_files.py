@@ -11,7 +11,7 @@ import pytest
 
 import qlearnlab as ql
 from qlearnlab.base import files
-from qlearnlab.runs import archive, training
+from qlearnlab.runs import loading, training
 
 HOLDER = """
 import sys, time
@@ -148,9 +148,9 @@ def test_a_bad_argument_is_an_error(call):
 def test_a_file_with_an_impossible_count_is_refused():
     run, file = ql.train("robot"), io.BytesIO()
     run.engine.now["quiet_episodes"] = 2**63 - 1
-    archive.write(run, file)
+    run.write(file)
     with pytest.raises(ql.InputError, match="quiet episodes"):
-        archive.read(file, "it")
+        loading.read(file, "it")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="There is no /dev/full")

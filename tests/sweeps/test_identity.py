@@ -13,10 +13,10 @@ import pytest
 
 import qlearnlab as ql
 from qlearnlab.analysis.sweeps import pickling
-from qlearnlab.analysis.sweeps.fingerprint import fingerprint
 from qlearnlab.analysis.sweeps.identity import identities
 from qlearnlab.analysis.sweeps.plan import plan
 from qlearnlab.analysis.sweeps.scheduler import suits_threads
+from qlearnlab.base.fingerprint import fingerprint
 
 QUICK = {"seeds": 1, "episodes": 2, "evaluation_episodes": 1, "workers": 1}
 

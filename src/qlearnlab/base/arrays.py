@@ -21,11 +21,10 @@ def arrays_in(part: Any, prefix: str = "") -> Arrays:
     return found
 
 
-def copy_shared_rows(source: Arrays, target: Arrays) -> None:
-    """Copy as many rows as fit, between arrays of the same name."""
-    for name in source.keys() & target.keys():
-        rows = min(len(source[name]), len(target[name]))
-        target[name][:rows] = source[name][:rows]
+def copy_overlap(source: np.ndarray, target: np.ndarray) -> None:
+    """Copy as much as fits, along every axis."""
+    shared = tuple(slice(min(sizes)) for sizes in zip(source.shape, target.shape))
+    target[shared] = source[shared]
 
 
 def fill(target: Arrays, saved: Mapping[str, np.ndarray]) -> None:

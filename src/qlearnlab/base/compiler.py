@@ -1,95 +1,99 @@
 """How plain Python becomes machine code: decorators over Numba.
 
-- `@jitable` marks a function that compiled code may call. From Python it stays plain Python.
-- `@compiled` does the same for every method of a `NamedTuple` class. Worlds and agents are such
-  classes, so one loop can call `world.step(...)` on any of them, at no cost.
+- `@jitable` marks a function that compiled code may call.
+- `@compiled` does the same for every method of a `NamedTuple` class.
 - `@kernel` marks a way in from Python. It is compiled once for each combination of classes that it
   is given, releases the GIL, and is cached on disk.
 
-Compiled code works on arrays that Python made. It cannot allocate or return one, which spares it
-Numba's reference counting: two atomic operations for every array that a call passes.
+All such code also runs as plain Python, and does so if `NUMBA_DISABLE_JIT=1` is set. Numba is
+imported only when a kernel is first called. The code that talks to it is in `base/jit/`.
+
+Our compiled code works on arrays that Python made, and never makes or returns one. That saves
+Numba from counting references to them, which would be slow.
 """
 
-import _thread
-import contextlib
+import ctypes
 import functools
-import hashlib
-import inspect
-import logging
-import pickle
-import sys
+import os
 import threading
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from types import FunctionType
-from typing import Any, ParamSpec, TypeVar, cast
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
 
-import numba
-from numba.core.event import Event, Listener, install_listener
-from numba.extending import models, overload_method, register_jitable, register_model, typeof_impl
+import numpy as np
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Class = TypeVar("Class", bound=type)
 
-log = logging.getLogger("qlearnlab.compiler")
+JIT_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
-_PACKAGE = Path(__file__).parent.parent
-_COMPILED_PARTS = ("base", "worlds", "learning")
-_one_at_a_time = threading.Lock()
-_holding_gil: set[object] = set()
+marked: list[tuple[Any, dict[str, bool]]] = []  # Not yet handed to Numba, each with its options
+one_at_a_time = threading.RLock()
 
 
 def jitable(function: Callable[P, R]) -> Callable[P, R]:
     """Let compiled code call this function."""
-    return cast(Callable[P, R], register_jitable(**_INLINED)(function))
+    marked.append((function, {}))
+    return function
 
 
 def jitable_apart(function: Callable[P, R]) -> Callable[P, R]:
     """The same, for a long function: it is not copied into each caller, which compiles sooner."""
-    return cast(Callable[P, R], register_jitable(**_INLINED | {"forceinline": False})(function))
+    marked.append((function, {"forceinline": False}))
+    return function
 
 
 def compiled(cls: Class) -> Class:
     """Let compiled code call the methods of this named tuple, inherited ones included."""
-    # Numba finds methods by its own type for a value, and pickles that type into the cache by name.
-    home = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}.numba_type"}
-    numba_type = type(cls.__name__, (numba.types.NamedTuple,), home)
-    cls.numba_type = numba_type  # type: ignore[attr-defined]
-    register_model(numba_type)(models.TupleModel)
-    typeof_impl.register(cls, lambda value, _: numba_type([*map(numba.typeof, value)], cls))
+    marked.append((cls, {}))
+    return cls
 
-    for name, method in inspect.getmembers(cls, inspect.isfunction):
-        if not name.startswith("_"):
-            overload_method(numba_type, name, jit_options=_INLINED)(_choosing(method))
+
+def compiled_with_checks(cls: Class) -> Class:
+    """The same, for a class that users' code calls: its methods check every index."""
+    marked.append((cls, {"boundscheck": True, "_nrt": True}))
     return cls
 
 
 def holds_gil(cls: Class) -> Class:
-    """Kernels keep the GIL for a class that calls Python at every step. Retaking it is slow."""
-    _holding_gil.add(cls)
+    """Kernels keep the GIL for a class that calls Python at every step. Taking it back is slow."""
+    cls.holds_gil = True  # type: ignore[attr-defined]
     return cls
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+class kernel(Generic[P, R]):
     """Compile this function when it is first called, or load it from the disk cache."""
-    versions: dict[tuple[object, ...], Callable[..., R]] = {}
 
-    @functools.wraps(function)
-    def call(*args: Any) -> R:
+    def __init__(self, function: Callable[P, R]) -> None:
+        functools.update_wrapper(self, function)
+        self.function = function
+        self.versions: dict[tuple[type, ...], Any] = {}
+
+    def __call__(self, *args: P.args, **_: P.kwargs) -> R:
+        return self.function(*args) if JIT_IS_OFF else self._version(args)(*args)  # type: ignore[call-arg]
+
+    def for_types_of(self, *args: Any) -> Callable[P, R]:
+        """A function that is far quicker to call, but trusts its arguments to have these types."""
+        if JIT_IS_OFF:
+            return self.function
+        from qlearnlab.base.jit import kernels
+
+        with one_at_a_time:
+            return self._version(args).compile(kernels.signature_of(args))
+
+    def _version(self, args: tuple[Any, ...]) -> Any:
         classes = _classes_in(args)
-        if classes not in versions:
-            with _one_at_a_time:
-                if classes not in versions:
-                    versions[classes] = _compile(cast(FunctionType, function), args)
-        return versions[classes](*args)
+        if classes not in self.versions:
+            with one_at_a_time:
+                if classes not in self.versions:
+                    from qlearnlab.base.jit import kernels
 
-    return cast(Callable[P, R], call)
+                    nogil = not any(getattr(each, "holds_gil", False) for each in classes)
+                    self.versions[classes] = kernels.compile_kernel(self.function, args, nogil)
+        return self.versions[classes]
 
 
-def _classes_in(values: tuple[Any, ...]) -> tuple[object, ...]:
+def _classes_in(values: tuple[Any, ...]) -> tuple[type, ...]:
     parts = [values]
     for part in parts:
         for each in part:
@@ -98,79 +102,44 @@ def _classes_in(values: tuple[Any, ...]) -> tuple[object, ...]:
     return tuple(map(type, parts))
 
 
-def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
-    # Numba names its cache files after the function, and notices edits to that one file alone. A
-    # name that holds all the sources is never stale. One that also holds the argument types keeps
-    # two processes, compiling different versions at once, from writing to the same file.
-    signature = tuple(map(numba.typeof, args))
-    identity = f"{_sources(function.__code__.co_filename)} {numba.config.BOUNDSCHECK} {signature}"
-    version = FunctionType(function.__code__, function.__globals__)
-    version.__qualname__ = f"{function.__name__}_{_digest(identity.encode())}"
-
-    nogil = _holding_gil.isdisjoint(_classes_in(args))
-    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(version)
-    with contextlib.suppress(RuntimeError):  # No folder is writable: compile every time.
-        dispatcher.enable_caching()
-    with install_listener("numba:compile", _Announcer()), _interrupts_kept():
-        try:
-            dispatcher.compile(signature)
-        except OSError:  # The disk is full. The code is compiled, and only its cache is missing.
-            if not dispatcher.signatures:
-                raise
-        except (EOFError, pickle.UnpicklingError):  # A crash left a cache file empty or cut short.
-            dispatcher.recompile()  # This empties the cache.
-            dispatcher.compile(signature)
-    return dispatcher
+def record_type(fields: list[tuple[Any, ...]], align: bool = True) -> np.dtype:
+    """For arrays of records whose fields are attributes, in plain Python as in compiled code."""
+    return np.dtype((np.record, np.dtype(fields, align=align)))
 
 
-@contextlib.contextmanager
-def _interrupts_kept() -> Iterator[None]:
-    """Ctrl-C often lands in one of LLVM's finalisers, which cannot raise. Press it again."""
-    usual = sys.unraisablehook
-
-    def hook(unraisable: Any) -> None:
-        if unraisable.exc_type is KeyboardInterrupt:
-            threading.Timer(0.01, _thread.interrupt_main).start()
-        else:
-            usual(unraisable)
-
-    sys.unraisablehook = hook
-    try:
-        yield
-    finally:
-        sys.unraisablehook = usual
+# Each function below has a second form for compiled code, in `jit/intrinsics.py`.
 
 
-@functools.cache
-def _sources(kernel_file: str) -> str:
-    """A digest of every file that a kernel may call into or take a constant from."""
-    shared = (file for part in _COMPILED_PARTS for file in (_PACKAGE / part).rglob("*.py"))
-    return _digest(b"".join(file.read_bytes() for file in [Path(kernel_file), *sorted(shared)]))
+def rarely(condition: Any) -> Any:
+    """The condition itself. It tells the compiler which way is usual, and changes only speed."""
+    return condition
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.blake2b(data, digest_size=8).hexdigest()
+def unchecked_slice(array: np.ndarray, start: Any, stop: Any) -> np.ndarray:
+    """`array[start:stop]` of a flat array, without the clipping that is slow to compile and run."""
+    return array[start:stop]
 
 
-class _Announcer(Listener):
-    """Says that there will be a wait. Numba sends this event only when the cache misses."""
-
-    announced = False
-
-    def on_start(self, event: Event) -> None:
-        if not _Announcer.announced:
-            _Announcer.announced = True
-            log.info("Compiling: up to 20 seconds, once for each kind of world and algorithm.")
-
-    def on_end(self, event: Event) -> None:
-        pass
+def read_only(array: np.ndarray) -> np.ndarray:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
-def _choosing(method: FunctionType) -> Callable[..., FunctionType]:
-    """What `overload_method` wants: a function of the same signature that returns the method."""
+def call_python(address: int, argument: Any) -> int:
+    """Call the function whose `id` is `address` with one integer, and return the integer it gives.
 
-    def choose(*_: Any, **__: Any) -> FunctionType:
-        return method
+    Whoever took the address must keep the function alive.
+    """
+    return ctypes.cast(address, ctypes.py_object).value(int(argument))
 
-    choose.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
-    return choose
+
+def fold_product(left: Any, right: Any) -> Any:
+    """The two halves of the 128-bit product of two unsigned 64-bit numbers, xored."""
+    high, low = divmod(int(left) * int(right), 2**64)
+    return np.uint64(high ^ low)
+
+
+def or_else(value: Any, default: R) -> R:
+    """The value if it has the same class as the default, and otherwise the default."""
+    return value if type(value) is type(default) else default

@@ -11,7 +11,7 @@ import math
 import numbers
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_origin
 
 import numpy as np
 
@@ -123,13 +123,17 @@ class Declared(NamedTuple):
 @functools.cache
 def declarations(cls: type) -> dict[str, Declared]:
     """What a dataclass declares, by name."""
-    fields: Any = dataclasses.fields(cls)
-    return {field.name: Declared(*field.type.__metadata__) for field in fields}
+    hints: Any = {field.name: field.type for field in dataclasses.fields(cls)}
+    return {
+        n: Declared(*hint.__metadata__)
+        for n, hint in hints.items()
+        if get_origin(hint) is Annotated
+    }
 
 
-def checked(cls: type, values: Mapping[str, Any], noun: str) -> dict[str, Any]:
-    """The values, checked against the declarations of `cls`. `None` counts as left out."""
-    declared = declarations(cls)
+def checked(declared: Any, values: Mapping[str, Any], noun: str) -> dict[str, Any]:
+    """The values, checked against declarations or a dataclass. `None` counts as left out."""
+    declared = declarations(declared) if isinstance(declared, type) else declared
     for name in values.keys() - declared.keys():
         raise unknown(noun, name, declared)
     given = {name: value for name, value in values.items() if value is not None}

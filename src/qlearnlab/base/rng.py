@@ -1,26 +1,23 @@
-"""Random numbers for compiled code: Wang Yi's wyrand, whose whole state is one integer."""
+"""Random numbers: Wang Yi's wyrand, whose whole state is one integer."""
 
 import hashlib
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 
-from qlearnlab.base.compiler import compiled
+from qlearnlab.base.compiler import compiled, fold_product
 
 
 @compiled
 class Rng(NamedTuple):
-    """A stream of random numbers. Only compiled code can draw from it."""
+    """A stream of random numbers. Compiled code and plain Python draw the same ones."""
 
     state: np.ndarray
 
     def bits(self) -> np.uint64:
-        counter = self.state[0] + np.uint64(0xA0761D6478BD642F)
+        counter = np.add(self.state[0], np.uint64(0xA0761D6478BD642F))  # It wraps round.
         self.state[0] = counter
-        return _fold_product(counter, counter ^ np.uint64(0xE7037ED1A0B428DB))
+        return fold_product(counter, counter ^ np.uint64(0xE7037ED1A0B428DB))
 
     def random(self) -> float:
         """Uniform in [0, 1)."""
@@ -29,11 +26,11 @@ class Rng(NamedTuple):
     def random_and_coin(self) -> tuple[float, Any]:
         """Uniform in [0, 1), and 0 or 1 from a bit that it leaves over."""
         bits = self.bits()
-        return float(np.int64(bits >> np.uint64(11))) * 2.0**-53, bits & np.uint64(1)
+        return float(np.int64(bits >> np.uint64(11))) * 2.0**-53, np.int64(bits & np.uint64(1))
 
     def below(self, count: int) -> Any:
         """Uniform in 0, 1, ..., count - 1."""
-        return np.uint32((self.bits() >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))
+        return np.int64((self.bits() >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))
 
     def normal(self) -> float:
         """Standard normal, by the Box-Muller transform."""
@@ -44,15 +41,3 @@ def stream(seed: int, purpose: str) -> Rng:
     """The stream that a seed gives for one purpose. Other purposes get unrelated streams."""
     digest = hashlib.blake2b(f"{purpose} {seed}".encode(), digest_size=8).digest()
     return Rng(np.array([int.from_bytes(digest, "little")], np.uint64))
-
-
-@intrinsic
-def _fold_product(_: Any, left: Any, right: Any) -> Any:
-    """The two halves of a 128-bit product, xored. Numba has no integers that wide."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
-        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), ir.IntType(64))
-
-    return numba.uint64(left, right), generate

@@ -71,7 +71,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        app(arguments, exit_on_error=False, print_error=False)
+        words = list(sys.argv[1:] if arguments is None else arguments)
+        if any(".py" in word for word in words):
+            from qlearnlab.cli import algorithms, inputs
+
+            inputs.script.cache_clear()
+            with contextlib.redirect_stdout(sys.stderr):  # What the user's file prints as it loads
+                words = list(algorithms.with_own_flags(words))
+        app(words, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (InputError, CycloptsError) as error:
         print(f"Error: {explained(error)}", file=sys.stderr)

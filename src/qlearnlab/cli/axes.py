@@ -8,16 +8,16 @@ part the sets: `--sensors danger+food,danger+food+heading`.
 import re
 from typing import Any
 
-from qlearnlab.base.declared import Kind, Several, Text, declarations
+from qlearnlab.base.declared import Kind, Several, Text
 from qlearnlab.base.files import typed_path
-from qlearnlab.cli.flags import keywords
+from qlearnlab.cli.flags import declared_by, keywords
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.options import MapMarks, Rewards
 
 
 def values_of(cls: type, flags: Any) -> dict[str, list[Any]]:
     """All the values of each flag that was given."""
-    declared = declarations(cls)
+    declared = declared_by(cls)
     return {
         name: [value for text in texts for value in _values(name, declared[name].kind, text)]
         for name, texts in (vars(flags) if flags else {}).items()
@@ -43,7 +43,7 @@ def _values(name: str, kind: Kind, text: str | bool) -> list[Any]:
         return [kind.parse(text)]
     parts = [part.strip() for part in text.split(",")]
     if "" in parts or any(re.fullmatch(r"0\d\d", part) for part in parts[1:]):
-        raise InputError(f"Cannot read {name} {text!r}. Commas part values, as in 1000,20000.")
+        raise InputError(f"Cannot read {name} {text!r}. Commas separate values, as in 1000,20000.")
     return [kind.parse(part) for part in parts]
 
 

@@ -5,23 +5,30 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from qlearnlab.base.declared import Choice, Kind, Switch, declarations
+from qlearnlab.base.declared import Choice, Declared, Kind, Switch, declarations
 from qlearnlab.errors import InputError
-from qlearnlab.learning.settings import Settings
+from qlearnlab.runs.settings import Settings, known_settings
 from qlearnlab.worlds.options import Options
 
 SETTINGS_GROUP = Group("Settings (the world's own defaults fill in the rest)", sort_key=1)
 OPTIONS_GROUP = Group("World options", sort_key=2)
 
 
+def declared_by(cls: type) -> dict[str, Declared]:
+    """For `Settings`, those of our algorithms too."""
+    return known_settings() if cls is Settings else declarations(cls)
+
+
 def flags_for(cls: type, group: Group, repeatable: bool = False) -> Any:
     """A parameter that stands for one flag for each declaration. It holds their unparsed text."""
     fields = []
-    for name, (kind, text) in declarations(cls).items():
+    for name, (kind, text) in declared_by(cls).items():
         if isinstance(kind, Choice):
             text += f" One of: {', '.join(kind.names)}."
+        if name == "algorithm":
+            text += " Or your own, as mine.py:Mine, whose settings are then flags too."
         switch = isinstance(kind, Switch)
-        negative = f"--no-{name}" if switch else ()
+        negative = f"--no-{name.replace('_', '-')}" if switch else ()
         # A list such as -1,0,1 is a value, though it starts like a flag.
         flag = Parameter(help=text, group=group, negative=negative, allow_leading_hyphen=not switch)
         one: Any = bool if switch else str
@@ -33,7 +40,7 @@ def flags_for(cls: type, group: Group, repeatable: bool = False) -> Any:
 
 def parsed(cls: type, flags: Any) -> dict[str, Any]:
     """The values of the flags that were given."""
-    declared = declarations(cls)
+    declared = declared_by(cls)
     return {
         name: declared[name].kind.parse(text) if isinstance(text, str) else text
         for name, text in (vars(flags) if flags else {}).items()

@@ -16,8 +16,8 @@ from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.base.declared import checked
-from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.runs.evaluation import Evaluation
+from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.views.recipe import flags
@@ -36,7 +36,7 @@ HOW_STEPPED = {
 
 def postmortem_of(run: Run, result: Evaluation) -> Postmortem | None:
     """For a Snake's table, whose sensors the user may want to mend."""
-    is_snake_table = isinstance(run.world, SnakeWorld) and run.settings.algorithm != "dqn"
+    is_snake_table = isinstance(run.world, SnakeWorld) and run.has_table
     return postmortem(run, result) if is_snake_table else None
 
 
@@ -143,7 +143,7 @@ class Summary:
             f"{words.counted(run.episodes, 'episode')} and {words.counted(run.steps, 'step')} "
             f"in {run.seconds:.2g} s.\n"
         )
-        if run.settings.algorithm == "dqn":
+        if not run.has_table:
             if kept := run.network.kept_step:
                 count = words.counted(len(run.network.validations), "validation")
                 yield f"Kept the network of step {kept:,}, the best of {count}.\n"

@@ -7,6 +7,7 @@ from rich.text import Text
 import qlearnlab as ql
 from qlearnlab.analysis.sweeps.design import MEASURES, RECENT_EPISODES
 from qlearnlab.cli import flags
+from qlearnlab.cli.algorithms import algorithm_of
 from qlearnlab.cli.axes import more_values, values_of
 from qlearnlab.cli.inputs import source_of
 from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
@@ -57,6 +58,8 @@ def sweep(
     ] = None,
 ) -> None:
     given = values_of(ql.Settings, settings) | values_of(Options, options) | more_values(option)
+    if "algorithm" in given:
+        given["algorithm"] = list(map(algorithm_of, given["algorithm"]))
     for name in given.keys() & {*ql.sweep.__kwdefaults__, "source", "grid"}:  # type: ignore[misc]
         raise InputError(f"--option cannot give {name}: the sweep has an argument of that name.")
     with stdout_kept_clean(json):

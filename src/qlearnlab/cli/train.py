@@ -10,9 +10,11 @@ from cyclopts import Parameter
 import qlearnlab as ql
 from qlearnlab.base.files import FileInUseError, WriteError, reserved, typed_path
 from qlearnlab.cli import flags
+from qlearnlab.cli.algorithms import algorithm_of
 from qlearnlab.cli.inputs import open_run, options_of, source_of
 from qlearnlab.cli.output import console, note, print_json, stdout_kept_clean
 from qlearnlab.errors import InputError
+from qlearnlab.runs.settings import algorithm_in, own_settings
 
 WORTH_KEEPING_SECONDS = 60
 NO_EXTRA_HELP = "Step the world only to train: no test games, and no search for bounds."
@@ -40,6 +42,9 @@ def train(
     from qlearnlab.runs.importing import is_table
 
     given, world_options = flags.parsed(ql.Settings, settings), options_of(options, option)
+    if "algorithm" in given:
+        algorithm = given["algorithm"] = algorithm_of(given["algorithm"])
+        given |= {n: world_options.pop(n) for n in own_settings(algorithm) if n in world_options}
     if not (world or resume):
         raise InputError("Name a world, as in `qlearnlab train robot`, or give --resume FILE.")
     imports = resume is not None and is_table(resume)
@@ -55,10 +60,10 @@ def train(
             names.enter_context(reserved(out, overwrite=force or in_place))
         if resume:
             opening = flags.Opening(world=world, columns=columns, options=options, option=option)
-            run = _resumed(open_run(resume, opening), given, in_place and not force)
+            run = _resumed(_opened(resume, opening, given), given, in_place and not force)
         else:
             run = _started(ql.world(source_of(world), **world_options), given, no_extra_steps)
-        if no_extra_steps and run.settings.algorithm == "dqn":
+        if no_extra_steps and run.validator:
             run.change(validate_every=10**9)
         steps_before = run.steps
         saved_to = _train_and_keep(run, out, names)
@@ -73,9 +78,17 @@ def train(
 
 
 def _started(world: "ql.World", given: dict[str, Any], no_extra_steps: bool) -> "ql.Run":
-    if no_extra_steps and world.lacks_bounds and given.get("algorithm") != "dqn":
+    if no_extra_steps and world.lacks_bounds and not algorithm_in(given).agent.has_network:
         raise InputError("With --no-extra-steps, bins need --bounds, such as [[-1,1],[0,5]].")
     return ql.Run(world, **given)
+
+
+def _opened(path: str, opening: Any, given: dict[str, Any]) -> "ql.Run":
+    """An algorithm that the run was trained with is only given again, and is no change."""
+    run = open_run(path, opening)
+    if run.settings.algorithm.is_missing and given.get("algorithm") == run.settings.algorithm:
+        return open_run(path, opening, algorithm=given.pop("algorithm"))
+    return run
 
 
 def _resumed(run: "ql.Run", given: dict[str, Any], saves_over: bool) -> "ql.Run":
@@ -95,14 +108,13 @@ def _resumed(run: "ql.Run", given: dict[str, Any], saves_over: bool) -> "ql.Run"
 
 def _train_and_keep(run: "ql.Run", out: str | None, names: contextlib.ExitStack) -> str | None:
     """Train, and return where the run was saved. A long or stopped run is saved unasked."""
-    from qlearnlab.runs.training import finish_budget
 
     if out is None and not os.access(".", os.W_OK):
         run.resume()
         return None
     path = out or _reserve_free_name(run.world.name, names)
     try:
-        finish_budget(run, None, path, save_after=0 if out else WORTH_KEEPING_SECONDS)
+        run.finish_budget(None, path, save_after=0 if out else WORTH_KEEPING_SECONDS)
     except WriteError as error:
         try:
             run.save(path := _reserve_free_name(run.world.name, names))
@@ -112,7 +124,8 @@ def _train_and_keep(run: "ql.Run", out: str | None, names: contextlib.ExitStack)
         raise InputError(f"{error} The run was saved to {path} instead.") from error
     except (Exception, KeyboardInterrupt):
         if run.steps and typed_path(path).exists():
-            own_world = "" if run.world.portable else " (name your world or plugin again)"
+            is_ours = run.world.portable and run.settings.algorithm.is_built_in
+            own_world = "" if is_ours else " (name your world, plugin or algorithm again)"
             note(f"Stopped after {run.episodes:,} episodes. To carry on{own_world}:")
             note(f"  qlearnlab train --resume {shlex.quote(path)}")
         raise

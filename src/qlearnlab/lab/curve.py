@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.learning.history import History
+from qlearnlab.runs.history import History
 
 MOST_POINTS = 400
 SMOOTHED_SHARE, SMOOTHED_EPISODES = 0.1, 100  # The trend is a mean over the less of these.

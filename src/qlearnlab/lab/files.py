@@ -11,15 +11,15 @@ from qlearnlab.lab.limits import Limits, at_most
 from qlearnlab.lab.setups import setup_of
 from qlearnlab.lab.trace import begin_episode
 from qlearnlab.lab.trial import MOST_CHANGES
-from qlearnlab.learning.settings import Settings
-from qlearnlab.runs import archive
+from qlearnlab.runs import loading
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import Settings
 from qlearnlab.worlds.grids.formats import read_map
 from qlearnlab.worlds.world import World
 
 
 def _run_file(run: Run) -> bytes:
-    archive.write(run, file := io.BytesIO())
+    run.write(file := io.BytesIO())
     return file.getvalue()
 
 
@@ -71,7 +71,7 @@ def take(desk: Desk, kind: str, name: str, content: bytes) -> dict[str, Any]:
         world = workshop.world(outline["name"], outline["options"])
         return world, workshop.allowed(settings, world)
 
-    run = archive.read(io.BytesIO(content), name, admit=admit)
+    run = loading.read(io.BytesIO(content), name, admit=admit)
     at_most(MOST_CHANGES, "the number of changes to one run", len(run.changes))
     run.learner.refresh()
     begin_episode(run)  # A file need not hold the board on which its last game ended.

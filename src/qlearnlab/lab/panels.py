@@ -9,7 +9,6 @@ from qlearnlab.lab.menus import COUNT, SWITCH, Menu
 from qlearnlab.lab.replay import board
 from qlearnlab.lab.setups import applying
 from qlearnlab.lab.trial import DIALS, WATCHABLE
-from qlearnlab.learning.learner import TableLearner
 from qlearnlab.views import words
 
 PANELS = panel = Menu("panel")
@@ -27,7 +26,7 @@ def brief(desk: Desk) -> dict[str, Any] | None:
         "settings": run.settings.as_dict(),
         "applying": applying(run.settings),
         "dials": {"alpha": run.alpha, "gamma": run.settings.gamma, "epsilon": run.epsilon},
-        "has_table": isinstance(run.learner, TableLearner),
+        "has_table": run.has_table,
         "episodes": run.episodes,
         "steps": run.steps,
         "share_done": run.share_done,
@@ -86,7 +85,7 @@ def update(desk: Desk, predicting: bool) -> dict[str, Any]:
 @panel(first=COUNT, count=Whole(1, 100), follow=SWITCH, visited=SWITCH)
 def table(desk: Desk, first: int, count: int, follow: bool, visited: bool) -> dict[str, Any] | None:
     run = desk.trial.run
-    if not isinstance(run.learner, TableLearner):
+    if not run.has_table:
         return None
     q = desk.trial.solution.q if desk.trial.solution else run.q
     return sheet.window(run, q, None if follow else first, count, visited)

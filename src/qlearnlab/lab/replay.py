@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from qlearnlab.learning.engine import Engine
+from qlearnlab.runs.engine import Engine
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.world import Scene
 
@@ -31,7 +31,7 @@ def board(scene: Scene, engine: Engine) -> dict[str, Any]:
     """What the page needs to draw one game."""
     return scene._asdict() | {
         "score": engine.score,
-        "reward": float(engine.now["total_reward"]),
+        "reward": engine.total_reward,
         "length": engine.length,
         "ending": engine.ending,
     }

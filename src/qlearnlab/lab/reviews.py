@@ -7,8 +7,8 @@ import qlearnlab as ql
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.lab.trial import Trial
 from qlearnlab.lab.turns import Job, turn
-from qlearnlab.learning.history import History
 from qlearnlab.runs.evaluation import Playback
+from qlearnlab.runs.history import History
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.worlds.snake.world import SnakeWorld

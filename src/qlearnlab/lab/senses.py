@@ -72,7 +72,7 @@ def _snake_marks(simulation: SnakeSimulation, scene: Scene) -> Iterator[Mark]:
 def _grid_marks(run: Run, scene: Scene) -> Iterator[Mark]:
     """A walker knows its cell. A robot also sees the clear cells ahead, as far as it can tell."""
     yield {"kind": "seen", "place": scene.agent}
-    if scene.heading and isinstance(states := run.learner.states, RobotStates):
+    if scene.heading and isinstance(states := run.store.states, RobotStates):
         way, clear = STEPS[HEADINGS.index(scene.heading)], states.clear_ahead.flat[run.engine.state]
         for distance in range(1, clear + 1):
             yield {"kind": "safe", "place": scene.agent + distance * states.cells.spacing * way}

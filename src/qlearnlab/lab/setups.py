@@ -10,9 +10,16 @@ from typing import Any
 from qlearnlab.base.declared import Choice, checked, declarations
 from qlearnlab.errors import InputError
 from qlearnlab.lab.limits import CEILINGS, LARGEST_REWARD, MOST_HIDDEN_UNITS, Limits, at_most
-from qlearnlab.learning.settings import NEEDS, TABLE_ONLY, Settings, check_given, overlay
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import (
+    Settings,
+    algorithm_in,
+    applies,
+    check_given,
+    known_settings,
+    overlay,
+)
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
@@ -25,7 +32,7 @@ Setup = dict[str, Any]
 OPENING: Setup = {"world": "snake-repaired"}
 CHAMPION: Setup = {"world": "snake"}
 DRAFTS = {"snake": {"world": "snake", "sensors": ["danger"]}, "map": {"world": "walker"}}
-SETTINGS = {name: each for name, each in declarations(Settings).items() if name != "memory_limit"}
+SETTINGS = {name: each for name, each in known_settings().items() if name != "memory_limit"}
 
 
 class Workshop:
@@ -42,7 +49,9 @@ class Workshop:
         options, given = split(setup)
         world = self.world(setup.get("world"), options)
         usual, settings = settings_for(world, given), self.settings(world, given)
-        if settings.replay_size != usual.replay_size:  # It shrank to fit, and the code must say so.
+        if settings.own.get("replay_size") != usual.own.get(
+            "replay_size"
+        ):  # It shrank to fit, and the code must say so.
             given["replay_size"] = settings.replay_size
         return Run.with_settings(world, settings, given)
 
@@ -82,8 +91,12 @@ class Workshop:
         """These settings under the lab's memory limit, or an `InputError`."""
         usual = settings_for(world, {"algorithm": settings.algorithm})
         for name, ceiling in CEILINGS.items():
-            at_most(max(ceiling, getattr(usual, name)), name, getattr(settings, name))
-        at_most(MOST_HIDDEN_UNITS, "the number of hidden units", sum(settings.hidden_layers))
+            at_most(max(ceiling, getattr(usual, name, 0)), name, getattr(settings, name, 0))
+        at_most(
+            MOST_HIDDEN_UNITS,
+            "the number of hidden units",
+            sum(settings.own.get("hidden_layers", ())),
+        )
         return dataclasses.replace(settings, memory_limit=self.limits.megabytes)
 
 
@@ -100,7 +113,10 @@ def adjusted(setup: Setup, changes: Setup) -> Setup:
     """The set-up with these changes, less the settings that they contradict. None drops one."""
     kept = {name: value for name, value in setup.items() if name not in changes}
     (old_options, old), (new_options, new) = split(kept), split(changes)
-    if "algorithm" in new and (new["algorithm"] == "dqn") != (setup.get("algorithm") == "dqn"):
+    if (
+        "algorithm" in new
+        and new["algorithm"].agent.has_network != algorithm_in(setup).agent.has_network
+    ):
         # What suits a table, alpha above all, does not suit a network.
         old = {name: value for name, value in old.items() if name in ("seed", "gamma")}
     fitting = overlay(old, new).as_dict()
@@ -111,9 +127,8 @@ def adjusted(setup: Setup, changes: Setup) -> Setup:
 
 def applying(settings: Settings) -> list[str]:
     """The settings that would mean something in a run like this one, set or not."""
-    idle = {name for name, (other, value) in NEEDS.items() if getattr(settings, other) != value}
-    idle |= set(TABLE_ONLY) if settings.algorithm == "dqn" else set()
-    return [name for name in SETTINGS if name not in idle]
+    values = settings.all_values()
+    return [name for name in SETTINGS if applies(name, values)]
 
 
 def setup_of(run: Run) -> Setup:

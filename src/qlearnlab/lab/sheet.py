@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qlearnlab.lab.replay import board
-from qlearnlab.learning.learner import TableLearner
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.run import Run
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
 from qlearnlab.worlds.table import HEADINGS, TableWorld
 
@@ -47,7 +46,7 @@ def on_board(run: Run, solution: "Solution | None") -> dict[str, Any]:
     world, shown = run.world, {"board": board(run.scene(), run.engine), "cells": []}
     if not isinstance(world, TableWorld) or (grid := world.grid) is None:
         return shown
-    if solution is None and not isinstance(run.learner, TableLearner):
+    if solution is None and not run.has_table:
         return shown | {"verdict": "A network has no table to draw. Try Exact."}
     q = run.q if solution is None else solution.q
     values = q.state_values()
@@ -70,7 +69,7 @@ def on_board(run: Run, solution: "Solution | None") -> dict[str, Any]:
 
 def _verdict(run: Run, solution: "Solution", drawn: np.ndarray) -> str:
     said = f"Worked out from the rules: the start is worth {words.number(solution.start_value)}."
-    if not isinstance(run.learner, TableLearner):
+    if not run.has_table:
         return said
     live = np.repeat(drawn, len(run.q) // len(drawn))
     right = solution.optimal[np.arange(len(run.q)), run.q.policy()] & run.q.visits.any(axis=1)

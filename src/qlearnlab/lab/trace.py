@@ -7,7 +7,6 @@ from typing import Any
 from qlearnlab.errors import InputError
 from qlearnlab.lab.replay import board
 from qlearnlab.lab.senses import senses
-from qlearnlab.learning.learner import TableLearner
 from qlearnlab.runs.run import Run, Step
 from qlearnlab.worlds.snake.world import SnakeWorld
 from qlearnlab.worlds.table import HEADINGS, TableWorld
@@ -75,7 +74,7 @@ class Trace:
 def moment(run: Run) -> dict[str, Any]:
     """The board, what the agent senses of it, and that state's row of the table."""
     scene, row, values = run.scene(), run.engine.state, None
-    if isinstance(run.learner, TableLearner):
+    if run.has_table:
         pairs = zip(run.q.array[row].tolist(), run.q.allowed[row])
         values = [value if allowed else None for value, allowed in pairs]
     return {"board": board(scene, run.engine), "values": values, **senses(run, scene)}
@@ -104,5 +103,4 @@ def _allowed(run: Run) -> Any:
 
 
 def begin_episode(run: Run) -> None:
-    run.learner.prepare(1)
-    run.engine.begin(run.learner.agent)
+    run.engine.begin(run.learner.ready()[0])

@@ -16,9 +16,8 @@ from qlearnlab.lab.replay import Replay
 from qlearnlab.lab.setups import Setup, Workshop, adjusted
 from qlearnlab.lab.trace import Trace
 from qlearnlab.lab.turns import TURN_SECONDS, turn
-from qlearnlab.learning.engine import ENDLESS
-from qlearnlab.learning.loop import EPISODE
-from qlearnlab.runs import archive
+from qlearnlab.runs import loading
+from qlearnlab.runs.loop import ENDLESS, EPISODE
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.table import TableWorld
 
@@ -38,8 +37,8 @@ class Trial:
     def __init__(self, workshop: Workshop, setup: Setup, run: Run | None = None) -> None:
         self.number, self.limits, self.setup = next(_numbers), workshop.limits, setup
         self.run = run or workshop.run(setup)
-        if self.run.settings.algorithm == "dqn":
-            self.run.network.validation_seconds = TURN_SECONDS
+        if self.run.validator:
+            self.run.validator.seconds = TURN_SECONDS
         self.run.scene()  # This compiles, so that Train starts at once.
         self.running, self.speed = False, usual_speed(self.run)
         self.curve, self.trace = Curve(), Trace.none()
@@ -157,11 +156,11 @@ class Trial:
 
     def _saved(self) -> bytes:
         file = io.BytesIO()
-        archive.write(self.run, file)
+        self.run.write(file)
         return file.getvalue()
 
     def _opened(self, saved: bytes) -> Run:
-        return archive.read(io.BytesIO(saved), "a copy", self.run.world)
+        return loading.read(io.BytesIO(saved), "a copy", self.run.world)
 
 
 def usual_speed(run: Run) -> int:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from qlearnlab.learning.update import td_update
+from qlearnlab.agents.update import td_update
 from qlearnlab.lesson.robot import ACTIONS
 
 QTable = dict[Any, dict[Any, float]]

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from qlearnlab.agents.compiling import ReadyAgent
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.rng import stream
-from qlearnlab.errors import InputError
-from qlearnlab.learning.engine import ENDLESS, Engine
-from qlearnlab.learning.history import History
-from qlearnlab.learning.learner import Learner, TableLearner
-from qlearnlab.learning.loop import AGENT_CHOOSES
-from qlearnlab.learning.player import Player
-from qlearnlab.learning.settings import SEED, Settings
+from qlearnlab.runs.engine import Engine
+from qlearnlab.runs.history import History
+from qlearnlab.runs.learner import Learner, new_player
+from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.pacing import chunk_sizes
+from qlearnlab.runs.settings import SEED
 from qlearnlab.worlds.world import Scene
 
 EPISODES, COUNT = Whole(1, 10**7), Whole(0, ENDLESS)
@@ -38,11 +37,12 @@ class Playback:
         self, learner: Learner, seed: int, random: bool = False, most_steps: int = ENDLESS
     ) -> None:
         seed, self.most_steps = SEED.check("seed", seed), most_steps
-        self.learner, self.random, self.rng = learner, random, stream(seed, "evaluation agent")
-        simulation = learner.simulation(stream(seed, "evaluation world"), learning=False)
-        self.engine = Engine(
-            learner.world, simulation, learner.settings.max_steps, Settings.memory_limit
-        )
+        self.store, self.world, self.random = learner.store, learner.store.world, random
+        simulation = self.store.simulation(stream(seed, "evaluation world"), learning=False)
+        self.engine = Engine(self.world, simulation, learner.settings)
+        self._rng = stream(seed, "evaluation agent")
+        self._player: ReadyAgent | None = None
+        self._source: Any = None
 
     @property
     def history(self) -> History:
@@ -73,23 +73,22 @@ class Playback:
 
     def allows(self, column: int) -> bool:
         """Whether the game under way allows the action at this place in `world.actions`."""
-        column = Whole(0, len(self.learner.world.actions) - 1).check("An action's place", column)
-        return bool(self.engine.simulation.dynamics.allows(self.engine.state, column))
+        return bool(
+            self.engine.simulation.dynamics.allows(self.engine.state, self._checked(column))
+        )
 
     def step(self, column: int | None = None) -> tuple[int, float]:
         """Take one step, with this action or the agent's own. Returns the action and the reward."""
         self._within_limit(1)
-        if column is not None:
-            self.engine.begin(self._agent())
-            if not self.allows(column):
-                raise InputError(f"The action mask forbids action {column} in this state.")
-        terms = self.engine.step(self._agent(), AGENT_CHOOSES if column is None else int(column))
-        return int(terms["action"]), terms["reward"]
+        column = None if column is None else self._checked(column)
+        self.engine.prepare_step(self._agent(), column)
+        notes = self.engine.step(self._agent(), column)
+        return int(notes.action), float(notes.reward)
 
     def play(self, episodes: int, steps: int = ENDLESS) -> History:
         """Play until this many games have ended. None is started after `steps` in all."""
         engine, episodes = self.engine, COUNT.check("episodes", episodes)
-        chunks, steps = chunk_sizes(self.learner.world), COUNT.check("steps", steps)
+        chunks, steps = chunk_sizes(self.world), COUNT.check("steps", steps)
         while engine.episodes < episodes and engine.steps < steps:
             self.advance(min(next(chunks), steps - engine.steps), episodes - engine.episodes)
         while engine.episodes < episodes and engine.playing and engine.length:
@@ -101,10 +100,16 @@ class Playback:
             raise OutOfStepsError
         return min(steps, self.most_steps - self.engine.steps)
 
-    def _agent(self) -> Any:
-        if self.random:
-            return Player(np.zeros((0, len(self.learner.world.actions))), self.rng)
-        return self.learner.player(self.rng)
+    def _checked(self, column: Any) -> int:
+        return Whole(0, len(self.world.actions) - 1).check("An action's place", column)
+
+    def _agent(self) -> ReadyAgent:
+        """It follows the run, whose values may move to a larger table or a better network."""
+        source = self.store.played_array()
+        if self._player is None or source is not self._source:
+            self._player = new_player(self.store.for_playing(), self._rng, self.random)
+            self._source = source
+        return self._player
 
 
 class Evaluation:
@@ -146,7 +151,7 @@ class Evaluation:
     @cached_property
     def interval(self) -> tuple[float, float] | None:
         """The 95% interval of `mean_score`. One game gives none."""
-        world = self._learner.world
+        world = self._learner.store.world
         if self.episodes < 2:
             return None
         if world.score_name == "goals" and world.noisy:
@@ -176,7 +181,7 @@ class Evaluation:
 
 def quick_evaluation(learner: Learner, most_steps: int = ENDLESS) -> Evaluation:
     """`run.evaluate()`, on fewer games if they are long. It counts steps, so that it repeats."""
-    is_quick = learner.world.mode != "python" and isinstance(learner, TableLearner)
+    is_quick = learner.store.world.mode != "python" and learner.store.is_table
     steps = QUICK_STEPS if is_quick else SLOW_STEPS
     return Evaluation(learner, USUAL_GAMES, USUAL_SEED, steps=steps, most_steps=most_steps)
 

@@ -1,33 +1,49 @@
 """A run: a world, its settings, and all that was learned in it so far."""
 
+import math
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
+from qlearnlab.agents.update import Update
 from qlearnlab.base.declared import declarations
-from qlearnlab.base.files import PathLike
+from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
-from qlearnlab.learning.engine import ENDLESS, Engine
-from qlearnlab.learning.history import History
-from qlearnlab.learning.learner import TableLearner, new_learner
-from qlearnlab.learning.loop import AGENT_CHOOSES, MOST_HALVING_VISITS
-from qlearnlab.learning.qtable import LearnedTable
-from qlearnlab.learning.schedule import alpha_schedule, epsilon_schedule
-from qlearnlab.learning.settings import EPSILON_DECAY, Settings, check_given, overlay
+from qlearnlab.runs import run_file, saved_world
+from qlearnlab.runs.checkpoints import Checkpoints
 from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.engine import Engine
 from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
-from qlearnlab.runs.pacing import chunk_sizes
-from qlearnlab.runs.training import Progress, finish_budget
+from qlearnlab.runs.history import History
+from qlearnlab.runs.learner import Learner
+from qlearnlab.runs.loop import ENDLESS
+from qlearnlab.runs.own_loop import OwnLoop, ending_of
+from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
+from qlearnlab.runs.progress import reporter
+from qlearnlab.runs.settings import Settings, check_given, overlay, own_settings
+from qlearnlab.runs.validation import Validator
+from qlearnlab.values.network.store import LearnedNetwork
+from qlearnlab.values.qtable import LearnedTable
 from qlearnlab.worlds.options import Options
+from qlearnlab.worlds.own_loop import OwnLoopWorld
+from qlearnlab.worlds.python.protocol import ENDINGS
 from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.world import Scene, World
 
-if TYPE_CHECKING:
-    from qlearnlab.learning.dqn.learner import NetworkLearner
+Progress = bool | Callable[["Run"], Any] | None
+_SAVED = (
+    "given",
+    "changes",
+    "imported_from",
+    "imported_columns",
+    "last_episode",
+    "last_step",
+    "seconds",
+)
 
 
 @dataclass(frozen=True)
@@ -59,12 +75,18 @@ class Change(NamedTuple):
 
 
 class Run:
-    """Make one with `ql.train` or `ql.load`. `Run(world, ...)` sets one up without training it."""
+    """Make one with `ql.train` or `ql.load`. `Run(world, ...)` sets one up without training it.
 
-    def __init__(self, world: Any, **settings: Any) -> None:
+    `Run(actions=[...])` has no world. Your own loop trains it, with `choose` and `learn`.
+    """
+
+    def __init__(self, world: Any = None, **settings: Any) -> None:
         options = {name: settings.pop(name) for name in declarations(Options) if name in settings}
-        given, world = check_given(settings), make_world(world, **options)
-        self._set_up(world, settings_for(world, given), given)
+        given = check_given(settings)
+        made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
+        self._set_up(made, settings_for(made, given), given)
+        if world is None:
+            self._own_loop().get_ready()  # It compiles now, and not when the robot is moving.
 
     @classmethod
     def with_settings(cls, world: World, settings: Settings, given: dict[str, Any]) -> "Run":
@@ -78,25 +100,31 @@ class Run:
         self.given = given  # The settings that were asked for at the start
         self.changes: list[Change] = []
         self.imported_from: str | None = None  # The name of the file that its table came from
-        self.trained_in: str | None = None  # If it was loaded into another world, its own
         self.imported_columns: list[str] | None = None  # Their order there, if the user gave it
+        self.trained_in: str | None = None  # If it was loaded into another world, its own
         self.seconds = 0.0  # Spent training
-        self.learner = new_learner(world, settings)
-        simulation = self.learner.simulation(stream(settings.seed, "world"), learning=True)
-        self.engine = Engine(world, simulation, settings.max_steps, settings.memory_limit)
-        self._apply({"alpha", "epsilon", "episodes"})
+
+        self.learner = Learner(world, settings)
+        self.store, self.has_table = self.learner.store, self.learner.store.is_table
+        simulation = self.store.simulation(stream(settings.seed, "world"), learning=True)
+        self.engine = Engine(world, simulation, settings)
+        self.validator = None if self.has_table else Validator(self.learner, self.engine)
+        self._loop: OwnLoop | None = None
+        self._use({"alpha", "epsilon", "episodes"})
 
     @property
     def q(self) -> LearnedTable:
-        if not isinstance(self.learner, TableLearner):
+        if not self.has_table:
             raise InputError(f"A {self.settings.algorithm} run has a network, not a table.")
-        return LearnedTable(self.learner)
+        if self._loop:
+            self._loop.steps_left = 0  # Values may be set, and rows added.
+        return LearnedTable(self.store)
 
     @property
-    def network(self) -> "NetworkLearner":
-        if isinstance(self.learner, TableLearner):
+    def network(self) -> LearnedNetwork:
+        if self.has_table:
             raise InputError(f"A {self.settings.algorithm} run has a table, not a network.")
-        return cast("NetworkLearner", self.learner)
+        return LearnedNetwork(self.store)
 
     @property
     def history(self) -> History:
@@ -113,12 +141,12 @@ class Run:
     @property
     def epsilon(self) -> float:
         """Epsilon as it stands now."""
-        return float(self.engine.now["epsilon"]["value"])
+        return self.engine.epsilon
 
     @property
     def alpha(self) -> float:
         """Alpha as it stands now, before any decay with visits."""
-        return float(self.engine.now["alpha"]["value"])
+        return self.engine.alpha
 
     @property
     def share_done(self) -> float:
@@ -146,43 +174,79 @@ class Run:
         self.learner.refresh()
         if self.world.shared:  # Or the result would depend on whether it was evaluated meanwhile.
             self.engine.abandon_episode()
-        finish_budget(self, progress, checkpoint)
+        self.finish_budget(progress, checkpoint)
         return self
 
     def change(self, **settings: Any) -> None:
         """Use other settings from here on. A budget counts from here too."""
-        given = check_given(settings)
+        given = check_given(settings, self.settings.algorithm)
         for name in ("seed", "initial_q"):
             if given.pop(name, getattr(self.settings, name)) != getattr(self.settings, name):
                 raise InputError(f"{name} is fixed when a run starts, and cannot change.")
         if not given:
             return
-        changed = overlay(vars(self.settings), given)
-        if given.keys() - {"episodes", "steps", "alpha", "gamma", "epsilon"}:
-            self.learner.change(changed)
-        self.settings = self.learner.settings = changed
+        changed = overlay(self.settings.all_values(), given)
+        self.learner.change(changed)
+        self.settings, self._loop = changed, None
         self.changes.append(Change(self.episodes, self.steps, given, self.just_finished))
-        self._apply(set(given))
+        self._use(set(given))
+
+    def finish_budget(
+        self, progress: Progress, checkpoint: PathLike | None, save_after: float = 0
+    ) -> None:
+        """A run that finishes within `save_after` seconds is not worth a checkpoint."""
+        checkpoints, title = (
+            Checkpoints(checkpoint, self.save, save_after),
+            f"Training {self.world.name}",
+        )
+        with checkpoints.reserved():
+            try:
+                try:
+                    with reporter(progress, title, lambda run: run.share_done, _status) as report:
+                        self._train(report, checkpoints)
+                finally:
+                    checkpoints.save_last(is_cut_short=self.steps > 0 and not self.finished)
+            except (Exception, KeyboardInterrupt) as error:
+                error.run = self  # type: ignore[union-attr]
+                raise
+
+    def _train(self, report: Callable[["Run"], Any], checkpoints: Checkpoints) -> None:
+        if self.finished:
+            return
+        # Compile first, while Ctrl-C is immediate and the run's clock is stopped.
+        self.engine.advance(self.learner.ready()[0], steps=0, until_episode=0)
+        with gentle_interrupt() as interrupted:
+            for steps in chunk_sizes(self.world):
+                # A Python world cannot be saved part-way through an episode.
+                can_pause = self.world.mode != "python" or not self.engine.playing
+                if self.finished or (interrupted.is_set() and can_pause):
+                    break
+                if checkpoints.is_due and can_pause:
+                    checkpoints.save()
+                must_pause = checkpoints.is_due or interrupted.is_set()
+                last_episode = self.episodes + 1 if must_pause else self.last_episode
+                self.advance(min(steps, self.last_step - self.steps), last_episode)
+                report(self)
+        if not self.settings.algorithm.is_built_in:  # The user's rule may have run off to infinity.
+            self.store.check()
 
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
         """Train for at most this many steps in one uninterruptible go, whatever the budget."""
         until_episode = COUNT.check("until_episode", until_episode)
-        steps, began = self.learner.prepare(COUNT.check("steps", steps)), time.perf_counter()
-        within_budget = not self.finished
-        self.learner.advance(self.engine, steps, until_episode)
-        if within_budget and self.finished:
-            self.learner.conclude(self.engine)
+        agent, steps = self.learner.ready(COUNT.check("steps", steps))
+        within_budget, began = not self.finished, time.perf_counter()
+        if self.validator is None:
+            self.engine.advance(agent, steps, until_episode)
+        elif steps := self.validator.before_training(steps):
+            self.engine.advance(agent, steps, until_episode)
+            self.validator.after_training(is_last=within_budget and self.finished)
         self.seconds += time.perf_counter() - began
 
     def advance_to(self, step: int) -> None:
         """Train until this many steps have been taken in all, whatever the budget."""
-        step = COUNT.check("step", step)
+        step, chunks = COUNT.check("step", step), chunk_sizes(self.world)
         self.learner.refresh()
-        chunks, patience, self.engine.patience = (
-            chunk_sizes(self.world),
-            self.engine.patience,
-            ENDLESS,
-        )
+        patience, self.engine.patience = self.engine.patience, ENDLESS
         try:
             while self.steps < step:
                 self.advance(min(next(chunks), step - self.steps))
@@ -191,22 +255,52 @@ class Run:
 
     def step(self, action: Hashable | None = None) -> Step:
         """Take one step, with this action or the agent's own, and learn from it."""
-        column = AGENT_CHOOSES if action is None else self.world.column_of(action)
+        column = None if action is None else self.world.column_of(action)
         self.learner.refresh()
-        self.learner.prepare(1)
-        if action is not None:
-            self.engine.begin(self.learner.agent)
-            if not self.engine.simulation.dynamics.allows(self.engine.state, column):
-                raise InputError(f"The action mask forbids {action!r} in this state.")
-        terms = self.learner.step(self.engine, column)
-        terms["action"] = self.world.actions[int(terms["action"])]
-        terms["explored"] = bool(terms["explored"])
-        return Step(**terms, ending=self.engine.ending, gamma=self.settings.gamma)
+        agent, engine = self.learner.ready()[0], self.engine
+        if self.validator:
+            self.validator.before_training(1, in_one_go=True)
+        engine.prepare_step(agent, column)
+        state = self.store.state_in(engine.simulation, engine.state)
+        notes = engine.step(agent, column)
+        step = Step(
+            state=state,
+            action=self.world.actions[notes.action],
+            explored=bool(notes.explored),
+            reward=float(notes.reward),
+            next_state=self.store.state_in(engine.simulation, engine.state),
+            ending=engine.ending,
+            gamma=self.settings.gamma,
+            **_terms(notes, self.settings.gamma)._asdict(),
+        )
+        if self.validator:
+            self.validator.play_if_due(in_one_go=True)
+        return step
+
+    def choose(self, state: Any, action_mask: Any = None) -> Any:
+        """In your own loop: the action to take, exploring as the settings say."""
+        return (self._loop or self._own_loop()).choose(state, action_mask)
+
+    def learn(
+        self,
+        state: Any,
+        action: Any,
+        reward: float,
+        next_state: Any,
+        terminated: bool,
+        truncated: bool = False,
+        next_action_mask: Any = None,
+    ) -> None:
+        """In your own loop: learn from one step. `terminated` or `truncated` ends the episode.
+
+        `truncated` says that it was only cut short, so that `next_state` still has a future.
+        """
+        loop, ending = self._loop or self._own_loop(), ending_of(terminated, truncated)
+        loop.learn(state, action, reward, next_state, ending, next_action_mask)
 
     def scene(self) -> Scene:
         """The learner's world as it stands."""
-        self.learner.prepare(1)
-        return self.engine.scene(self.learner.agent)
+        return self.engine.scene(self.learner.ready()[0])
 
     def act(self, observation: Any, action_mask: Any = None) -> Any:
         """The greedy action for a Gymnasium observation, as the environment takes it.
@@ -214,7 +308,7 @@ class Run:
         Without `action_mask`, it goes by the mask that training last saw in this state.
         """
         try:
-            values, allowed = self.learner.action_values(observation)
+            values, allowed = self.store.action_values(observation)
         except KeyError:
             raise InputError(f"{observation!r} is no observation of {self.world.name}.") from None
         if action_mask is not None:
@@ -231,25 +325,62 @@ class Run:
 
     def save(self, path: PathLike) -> None:
         """Write a .qrun file, replacing any that is there only once the new one is whole."""
-        from qlearnlab.runs.archive import save
+        if self.imported_from == typed_path(path).name:
+            raise InputError(
+                f"{path} is the table that this run imported. Save the run as a .qrun."
+            )
+        with atomic_write(path) as file:
+            self.write(file)
 
-        save(self, path)
+    def write(self, file: BinaryIO) -> None:
+        """What `save` writes."""
+        self.store.check()  # Or a good file would be replaced by one that does not open.
+        given = [self.given, *(change.settings for change in self.changes)]
+        algorithms = [
+            *filter(None, (each.get("algorithm") for each in given)),
+            self.settings.algorithm,
+        ]
+        header = {
+            "world": saved_world.described(self.world),
+            "settings": self.settings.as_dict(),
+            "algorithms": {
+                each: {
+                    "family": each.family,
+                    "usual": {n: each.usual[n] for n in own_settings(each)},
+                }
+                for each in algorithms
+                if not each.is_built_in
+            },
+            **{name: getattr(self, name) for name in _SAVED},
+        }
+        states = self.store.states
+        folders = {
+            "loop": {"status": self.engine.status, "history": self.history.records},
+            # Without the world, only a plain list of the states can spell the table.
+            "states": states.snapshot() if self.world.portable else states.listed(),
+            "agent": self.learner.snapshot(),
+            "world": self.engine.simulation.snapshot(),
+        }
+        run_file.write(file, header, folders)
 
-    def _apply(self, changed: set[str]) -> None:
-        """Hand the settings to the engine. A schedule restarts only if its own have changed."""
-        settings, engine, now = self.settings, self.engine, self.engine.now
-        engine.max_steps, engine.megabytes = settings.max_steps, settings.memory_limit
-        engine.patience, now["gamma"] = settings.patience or ENDLESS, settings.gamma
-        now["quiet_episodes"] = 0
+    def _own_loop(self) -> OwnLoop:
+        if self.world.can_play or not self.has_table or self.world.endings != ENDINGS:
+            raise InputError(
+                "choose and learn are for a table with no world, as from ql.Run(actions=[...]). "
+                "With a world, use step to learn and act to play."
+            )
+        self.learner.refresh()
+        self._loop = OwnLoop(self.learner, self.engine)
+        return self._loop
+
+    def _use(self, changed: set[str]) -> None:
+        self.engine.train_with(self.settings, changed)
+        if self.validator and changed - {"episodes", "steps", "alpha", "gamma", "epsilon"}:
+            self.validator.start_afresh()
         if changed & {"episodes", "steps"}:
-            episodes, steps = settings.episodes, settings.steps
+            episodes, steps = self.settings.episodes, self.settings.steps
             self.last_episode = ENDLESS if episodes is None else self.episodes + episodes
             self.last_step = ENDLESS if steps is None else self.steps + steps
-        if changed & {"epsilon", "exploration", *EPSILON_DECAY}:
-            now["epsilon"] = epsilon_schedule(settings)
-        if changed & {"alpha", "alpha_min", "alpha_decay"}:
-            now["alpha"] = alpha_schedule(settings)
-            now["halving_visits"] = MOST_HALVING_VISITS * (settings.alpha_decay == "visits")
 
     def _repr_html_(self) -> str:
         from qlearnlab.views.pages.notebook import run_html
@@ -272,6 +403,24 @@ def train(
     with the run now and then. With `checkpoint`, the run is saved there as it goes and as it stops.
     An interrupt or an exception is raised again with the run so far as `.run`.
     """
+    if world is None:
+        raise InputError("Give a world to train in. For your own loop, use ql.Run(actions=[...]).")
     run = Run(world, **settings)
-    finish_budget(run, progress, checkpoint)
+    run.finish_budget(progress, checkpoint)
     return run
+
+
+def _terms(notes: Any, gamma: float) -> Update:
+    """If `learn` returned no update, the terms that would explain the change in the value."""
+    value, future, td_target, td_error, alpha, new_value = notes[list(Update._fields)].item()
+    if math.isnan(td_error) and alpha:
+        td_error = (new_value - value) / alpha
+        td_target = value + td_error
+        future = (td_target - notes.reward) / gamma if gamma and not notes.terminated else 0.0
+    return Update(value, float(future), td_target, td_error, alpha, new_value)
+
+
+def _status(run: Run) -> str:
+    scores = run.history.scores[-100:]
+    lately = f", {run.world.score_name} {scores.mean():.3g}" if len(scores) else ""
+    return f"{run.episodes:,} episodes{lately}"

@@ -13,6 +13,7 @@ from qlearnlab.worlds import sources
 from qlearnlab.worlds.absent import AbsentWorld, outline
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import SHAPING_STATES
+from qlearnlab.worlds.own_loop import OwnLoopWorld
 from qlearnlab.worlds.plain import plain_in_format_1
 from qlearnlab.worlds.python.adapt import OWN_OPTIONS
 from qlearnlab.worlds.python.attributes import attributes_of
@@ -28,17 +29,14 @@ def described(world: World) -> dict[str, Any]:
     return outline(world) | {"attributes": attributes, "spelling": spelling}
 
 
-def from_format_1(saved: Saved) -> Saved:
-    """Format 1 did not note which arguments it left out, or turned from tuples into lists."""
-    return {**saved, "attributes": None, "spelling": 2 if saved["portable"] else 1}
-
-
 def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) -> World:
     """`source` and `given` are what the user passed: a world or its source, and options."""
-    if given and (saved["portable"] or source is None):
+    if given and (saved["portable"] or (source is None and saved["mode"] != OwnLoopWorld.mode)):
         raise InputError(f"a run keeps its world, {next(iter(given))} included")
     if saved["portable"] and source in (None, saved["name"]):
         return sources.rebuild(saved["name"], saved["options"])
+    if source is None and saved["mode"] == OwnLoopWorld.mode:
+        return OwnLoopWorld.again(saved, given)
     if source is None:
         return _spelling_as(saved, AbsentWorld(saved, max_steps))
 
@@ -64,6 +62,8 @@ def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) 
 
 def other_than(saved: Saved, world: World) -> str | None:
     """The saved world in a few words, if this is another."""
+    if saved["mode"] == OwnLoopWorld.mode:  # It had no world, so none is another.
+        return None
     if world.name.rpartition(":")[2] != saved["name"].rpartition(":")[2]:  # As in module:Id-v0
         return str(saved["name"])
     then, now = saved["options"], _as_json(world.options)
@@ -134,6 +134,8 @@ def _spelling_as(saved: Saved, world: World) -> World:
 def _check_fit(saved: Saved, world: World) -> None:
     given = _as_json(outline(world))
     pairs = {name: (saved[name], given[name]) for name in ("actions", "size")}
+    if saved["mode"] == OwnLoopWorld.mode:
+        del pairs["size"]
     pairs |= {
         name: (saved["options"].get(name), given["options"].get(name))
         for name in SHAPING_STATES

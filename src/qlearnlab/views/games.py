@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qlearnlab.learning.engine import ENDLESS
 from qlearnlab.runs.evaluation import Evaluation, OutOfStepsError, Playback, quick_evaluation
+from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.world import Scene

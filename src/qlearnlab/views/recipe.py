@@ -5,11 +5,12 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from qlearnlab.agents.algorithms import Algorithm
 from qlearnlab.base.declared import Kind, Switch, declarations
 from qlearnlab.base.literals import is_lost, is_marked, source_of
-from qlearnlab.learning.settings import Settings
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import known_settings
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
@@ -40,6 +41,8 @@ def recipe(run: Run) -> Recipe:
     world, (first, changes) = making(run.world), _stages(run)
     exact = all(change.finished for change in changes)
     caveats = [*world.caveats]
+    if not (algorithm := run.settings.algorithm).is_built_in:
+        caveats.append(f"They need your class {algorithm}; the command, in my_algorithm.py.")
     if run.imported_from:
         caveats.append(f"They start from the table in {run.imported_from}.")
     if not exact:
@@ -94,10 +97,12 @@ def call(function: str, *arguments: str, **keywords: Any) -> str:
 
 def flags(values: Mapping[str, Any]) -> Iterator[str]:
     """Settings and options as a command line takes them."""
-    declared = declarations(Settings) | declarations(Options)
+    declared = known_settings() | declarations(Options)
     for name, value in values.items():
         kind, flag = declared[name].kind if name in declared else None, name.replace("_", "-")
-        if is_marked(value):
+        if isinstance(value, Algorithm) and not value.is_built_in:
+            yield from (f"--{flag}", f"my_algorithm.py:{value}")
+        elif is_marked(value):
             yield from ("--option", f"{name}={source_of(value)}")
         elif isinstance(kind, Switch):
             yield f"--{flag}" if value else f"--no-{flag}"
@@ -180,6 +185,8 @@ def _shell(run: Run, world: Making, stages: list[dict[str, Any]]) -> str:
     own_code = ["--plugin", PLUGIN] if run.world.name in WORLDS else world.words[:1]
     own_world = [] if run.world.portable else own_code
     lines = [command("train", *world.words, *start, *flags(first), *out)]
+    if not (algorithm := run.settings.algorithm).is_built_in:
+        later = [{"algorithm": algorithm, **each} for each in later]
     lines += [command("train", *own_world, "--resume", out[1], *flags(each)) for each in later]
     return "\n".join(lines)
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.learning.qtable import LearnedTable, QTable
 from qlearnlab.runs.run import Run
+from qlearnlab.values.qtable import LearnedTable, QTable
 from qlearnlab.worlds.world import World
 
 
@@ -29,7 +29,7 @@ def has_map(world: World) -> bool:
 def gamma_of(subject: Any) -> float | None:
     """The discount under which its values were found, if it knows."""
     if isinstance(subject, LearnedTable):
-        subject = subject.learner
+        subject = subject.store
     return getattr(getattr(subject, "settings", subject), "gamma", None)
 
 

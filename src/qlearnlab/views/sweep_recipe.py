@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from qlearnlab.agents.algorithms import BUILT_IN
 from qlearnlab.analysis.sweeps.plan import as_data, configurations_of
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.running import sweep as run_sweep
-from qlearnlab.base.declared import declarations
 from qlearnlab.errors import InputError
-from qlearnlab.learning.settings import Settings
+from qlearnlab.runs.settings import known_settings
 from qlearnlab.views.recipe import Recipe, as_typed, call, command, flags, naming
 
 
@@ -16,6 +16,11 @@ def sweep_recipe(sweep: Sweep) -> Recipe:
     design, grid, seeds = sweep.design, _as_grid(sweep), sweep.seeds
     source, word, plugin, caveats = naming(sweep.world, design.needs_code)
     fixed = design.fixed | plugin
+    named: set[Any] = {each.get("algorithm") for each in (fixed, *sweep.configurations)}
+    if own := sorted(named - {None, *BUILT_IN}):
+        caveats.append(
+            f"Give your class in place of the name {own[0]}; in a command, as FILE.py:{own[0]}."
+        )
 
     usual: Any = run_sweep.__kwdefaults__
     rules = {name: vars(design)[name] for name in ("measure", "evaluation_episodes")}
@@ -53,7 +58,7 @@ def _as_grid(sweep: Sweep) -> dict[str, list[Any]] | None:
 
 def _axis_flags(grid: dict[str, list[Any]]) -> Iterator[str]:
     for name, values in grid.items():
-        if name in declarations(Settings) and not isinstance(values[0], list):
+        if name in known_settings() and not isinstance(values[0], list):
             flag, text = f"--{name.replace('_', '-')}", as_typed(values)
             yield from [f"{flag}={text}"] if text.startswith("-") else [flag, text]
         else:

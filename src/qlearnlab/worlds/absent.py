@@ -8,6 +8,7 @@ import numpy as np
 from qlearnlab.base.arrays import Arrays
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.features.reading import QUANTITY, Features, inputs_for
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.states import SeenStates, States
 from qlearnlab.worlds.world import Simulation, World
@@ -33,7 +34,7 @@ def outline(world: World) -> dict[str, Any]:
 class AbsentWorld(World):
     """It can spell a table and a history, and refuses to be played."""
 
-    portable = False
+    portable = can_play = False
 
     def __init__(self, outline: Mapping[str, Any], max_steps: int, reason: str = "") -> None:
         self.name, self.mode = str(outline["name"]), str(outline["mode"])
@@ -58,6 +59,12 @@ class AbsentWorld(World):
             raise self.refusal()
         return observation
 
+    def features(self) -> Features:
+        return AbsentFeatures(self)
+
+    def check_can_play(self) -> NoReturn:
+        raise self.refusal()
+
     def refusal(self) -> InputError:
         return InputError(
             self.reason
@@ -67,6 +74,22 @@ class AbsentWorld(World):
 
     def gymnasium_action(self, column: int) -> Any:
         return self.actions[column]
+
+
+class AbsentFeatures(Features):
+    """Without its world, a network has nothing to read."""
+
+    world: AbsentWorld
+
+    def __init__(self, world: AbsentWorld) -> None:
+        super().__init__(world, world.new_states())
+        self.inputs = inputs_for([QUANTITY])
+
+    def simulation(self, rng: Rng, learning: bool) -> Simulation:
+        return self.world.simulation(rng, self.states, learning)
+
+    def reading_of(self, observation: Any) -> np.ndarray:
+        raise self.world.refusal()
 
 
 class AbsentSimulation(Simulation):

@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays, fill
-from qlearnlab.base.compiler import compiled, jitable
-from qlearnlab.base.hints import rarely
+from qlearnlab.base.compiler import compiled, jitable, rarely, record_type
 from qlearnlab.base.rng import Rng
+from qlearnlab.worlds.features.reading import Features
+from qlearnlab.worlds.features.rows import RowFeatures
 from qlearnlab.worlds.states import States
 from qlearnlab.worlds.world import GOES_ON, TRUNCATED, Scene, Simulation, World
 
 HEADINGS = ("north", "east", "south", "west")
 
 # One thing that may happen: it does when a uniform draw falls in [low, high).
-OUTCOME = np.dtype(
-    [("low", "f8"), ("high", "f8"), ("reward", "f8"), ("state", "u4"), ("ending", "i4")], align=True
+OUTCOME = record_type(
+    [("low", "f8"), ("high", "f8"), ("reward", "f8"), ("state", "u4"), ("ending", "i4")]
 )
 
 
@@ -129,6 +130,9 @@ class TableWorld(World):
 
     def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
         return TableSimulation(self, self._dynamics._replace(rng=rng))
+
+    def features(self) -> Features:
+        return RowFeatures(self)
 
     def known_masks(self) -> np.ndarray | None:
         return self.transitions.allowed

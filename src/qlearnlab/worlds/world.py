@@ -1,10 +1,12 @@
 """What every world offers. A `World` never changes; a `Simulation` is one live copy of it."""
 
 import contextlib
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
+from functools import cached_property
 from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.states import States
+
+if TYPE_CHECKING:
+    from qlearnlab.worlds.features.reading import Features
 
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
 # count. Negative codes only cut it short.
@@ -104,6 +109,7 @@ class World(ABC):
     mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
     score_name = "reward"
     has_masks = False
+    can_play = True  # False for the stand-in of a world that is not here
     shared = False  # Whether its simulations are all one object, and so must take turns by episode
 
     options: dict[str, Any]  # As plain JSON values
@@ -138,6 +144,13 @@ class World(ABC):
     def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
         """A live copy. Only a learning one adds the new states that it meets to `states`."""
 
+    @abstractmethod
+    def features(self) -> "Features":
+        """How it shows its states to a network."""
+
+    def check_can_play(self) -> None:  # noqa: B027
+        """Raise `InputError` with the reason, unless `can_play`."""
+
     def known_masks(self) -> np.ndarray | None:
         """Which actions each state allows, where that is known beforehand."""
         return None
@@ -168,6 +181,11 @@ class World(ABC):
         if name not in self.actions:
             raise unknown("action", action, self.actions)
         return self.actions.index(name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what it has cached, which a copy can work out again."""
+        cached = {n for n, v in inspect.getmembers(type(self)) if isinstance(v, cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     def __repr__(self) -> str:
         states = "" if self.size is None else f"{self.size:,} states, "

@@ -10,7 +10,6 @@ from qlearnlab.analysis.diagnosis import goals
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.solution import Solution, policy_of, solve
 from qlearnlab.errors import InputError
-from qlearnlab.learning.learner import TableLearner
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.table import TableWorld
 
@@ -22,7 +21,7 @@ def can_compare(run: Run) -> bool:
     world = run.world
     if not isinstance(world, TableWorld):
         return False
-    if not isinstance(run.learner, TableLearner) and world.size > MOST_NETWORK_STATES:
+    if not run.has_table and world.size > MOST_NETWORK_STATES:
         return False
     return not world.noisy or world.transitions.probability.size <= MOST_CHANCE_OUTCOMES
 

@@ -10,10 +10,6 @@ import numpy as np
 from qlearnlab.analysis.diagnosis.comparison import Comparison, can_compare
 from qlearnlab.analysis.diagnosis.watching import Moment, watch_ending
 from qlearnlab.base.numerals import number
-from qlearnlab.learning.engine import ENDLESS
-from qlearnlab.learning.history import History
-from qlearnlab.learning.learner import TableLearner
-from qlearnlab.learning.settings import Settings, overlay
 from qlearnlab.runs.defaults import best_known
 from qlearnlab.runs.evaluation import (
     USUAL_SEED,
@@ -22,7 +18,10 @@ from qlearnlab.runs.evaluation import (
     Playback,
     quick_evaluation,
 )
+from qlearnlab.runs.history import History
+from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import Settings, overlay
 from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.snake.world import SnakeWorld
 
@@ -38,7 +37,7 @@ class Evidence:
         self.run, self.world, self.settings = run, run.world, run.settings
         self.history, self._evaluation = run.history, evaluation
         self.has_world = not isinstance(run.world, AbsentWorld)
-        self.has_table = isinstance(run.learner, TableLearner)
+        self.has_table = run.has_table
         self._spare_steps, self._steps_before = spare_steps, run.world.steps_taken
 
     @cached_property

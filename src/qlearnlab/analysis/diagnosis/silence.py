@@ -10,7 +10,7 @@ from qlearnlab.worlds.table import Transitions
 
 def no_reward(case: Evidence) -> Finding | None:
     history, exact = case.history, case.exact
-    if not len(history) or history.rewards.any() or case.run.engine.now["total_reward"]:
+    if not len(history) or history.rewards.any() or case.run.engine.total_reward:
         return None
     # Gains and costs that cancel leave totals of 0, but move the values.
     if (

@@ -22,7 +22,7 @@ def next_moment(game: Playback, column: int | None = None) -> Moment:
     game.advance(0)
     scene = game.scene()
     column, reward = game.step(column)
-    return Moment(scene, game.learner.world.actions[column], reward, game.scene(), game.ending)
+    return Moment(scene, game.world.actions[column], reward, game.scene(), game.ending)
 
 
 def watch_ending(game: Playback, evaluation: Evaluation, number: int) -> list[Moment]:

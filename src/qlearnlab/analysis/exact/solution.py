@@ -11,11 +11,10 @@ from qlearnlab.analysis.exact.horizon import best_within
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.optimum import PayingLoopError, optimum
 from qlearnlab.errors import InputError
-from qlearnlab.learning.learner import TableLearner
-from qlearnlab.learning.qtable import QTable
-from qlearnlab.learning.settings import check_given
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import check_given
+from qlearnlab.values.qtable import QTable
 from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.states import States
@@ -169,8 +168,8 @@ def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
     if isinstance(agent, Run | QTable):
         if (agent.world.size, agent.world.actions) != (world.size, world.actions):
             raise InputError(f"That agent is for {agent.world!r}, and this is {world!r}.")
-        if isinstance(agent, Run) and not isinstance(agent.learner, TableLearner):
-            values = np.array([agent.learner.action_values(row)[0] for row in range(world.size)])
+        if isinstance(agent, Run) and not agent.has_table:
+            values = np.array([agent.store.action_values(row)[0] for row in range(world.size)])
             return QTable(world, world.states, values).policy()
         table = agent.q if isinstance(agent, Run) else agent
         return table.policy() if table.states is world.states else _by_state(table, world)

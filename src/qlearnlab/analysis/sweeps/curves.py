@@ -8,7 +8,7 @@ import numpy as np
 
 from qlearnlab.analysis.statistics import interval
 from qlearnlab.base.declared import Choice
-from qlearnlab.learning.history import History
+from qlearnlab.runs.history import History
 
 OF, BY = Choice(("score", "reward", "length")), Choice(("episodes", "steps"))  # A curve's axes
 TOTALS = ("episodes", "steps", "score", "reward")  # What a block holds: sums over its episodes

@@ -35,8 +35,8 @@ from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
 from qlearnlab.base.declared import Real, Whole
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
-from qlearnlab.learning.settings import SEED
 from qlearnlab.runs.evaluation import EPISODES
+from qlearnlab.runs.settings import SEED
 
 FORMAT, VERSION = "qlearnlab sweep", 2  # Version 1 has no "code" in its setups.
 HEADER, RUNS, LOCK = "sweep.json", "runs.jsonl", ".lock"

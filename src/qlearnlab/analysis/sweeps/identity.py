@@ -7,12 +7,13 @@ from typing import Any
 import gymnasium
 
 from qlearnlab.analysis.sweeps.design import Design, label
-from qlearnlab.analysis.sweeps.fingerprint import fingerprint
 from qlearnlab.analysis.sweeps.plan import Setup, as_data
+from qlearnlab.base.fingerprint import fingerprint
 from qlearnlab.worlds.absent import outline
 
 Identity = dict[str, Any]  # A configuration's settings, and the hashes under these two names:
 WORLD, CODE = "world", "code"
+ADDED = {"double": True, "dueling": True, "fast_bias": True}  # As they were before they had names
 
 
 def identities(setups: list[Setup]) -> list[Identity]:
@@ -60,7 +61,7 @@ def first_difference(
         if before.get(WORLD) != after.get(WORLD):
             return f"its world ({then.world}) had other options, another map or other code"
         for name in before | after:
-            if name != CODE and before.get(name) != after.get(name):
+            if name != CODE and before.get(name, ADDED.get(name)) != after.get(name):
                 return f"its {name} is {before.get(name, 'unset')}, not {after.get(name, 'unset')}"
         if CODE in before and before[CODE] != after[CODE]:
             return (

@@ -5,20 +5,15 @@ import functools
 import io
 import pickle
 import sys
-import sysconfig
 import threading
 from collections.abc import Iterator
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import cloudpickle
 
+from qlearnlab.base.scripts import CACHED_FUNCTION, is_users_module
 from qlearnlab.errors import InputError
 
-# Every worker has these, even where they are installed in editable form.
-_LIBRARIES = ("qlearnlab", "gymnasium", "numpy", "numba")
-CACHED_FUNCTION = type(functools.cache(len))
 _registry_lock = threading.Lock()
 
 
@@ -88,27 +83,3 @@ def restoring(classes: list[type]) -> Iterator[None]:
             for name, value in attributes.items():
                 if name not in vars(cls) or vars(cls)[name] is not value:
                     setattr(cls, name, value)
-
-
-def is_users_module(module: Any) -> bool:
-    """Whether it is Python code that was not installed, so another computer cannot import it."""
-    if type(module) is not ModuleType:
-        return False
-    name, file = vars(module).get("__name__", ""), vars(module).get("__file__")
-    if name.partition(".")[0] in _LIBRARIES:
-        return False
-    if file is None:  # A notebook, a built-in module, or a package with no __init__.py
-        folders = vars(module).get("__path__", ())
-        return name == "__main__" or not all(map(_is_installed, folders))
-    return name == "__main__" or (file.endswith(".py") and not _is_installed(file))
-
-
-@functools.cache
-def _is_installed(file: str) -> bool:
-    # Either side may be reached through a symlink, as Homebrew's standard library is.
-    stdlib = Path(sysconfig.get_path("stdlib"))
-    return any(
-        path.is_relative_to(folder) or {"site-packages", "dist-packages"} & set(path.parts)
-        for path in (Path(file), Path(file).resolve())
-        for folder in (stdlib, stdlib.resolve())
-    )

@@ -8,7 +8,7 @@ import numbers
 import os
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,11 +23,11 @@ from qlearnlab.analysis.sweeps.design import (
     Design,
     label,
 )
-from qlearnlab.base.declared import Whole, checked, declarations
+from qlearnlab.base.declared import Declared, Whole, checked, declarations
 from qlearnlab.errors import InputError, unknown
-from qlearnlab.learning.settings import NEEDS, SEED, TABLE_ONLY, Settings, check_given
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.evaluation import EPISODES
+from qlearnlab.runs.settings import ALGORITHM, SEED, Settings, applies, check_given, known_settings
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
@@ -48,7 +48,7 @@ class Setup(NamedTuple):
 
     @property
     def settings_have_code(self) -> bool:
-        return not _is_plain(vars(self.settings))
+        return not self.settings.algorithm.is_built_in
 
     @property
     def has_user_code(self) -> bool:
@@ -63,12 +63,13 @@ def plan(
     configurations = configurations_of(grid, fixed, len(seeds))
     axes = [name for name in configurations[0] if name not in fixed]
     if isinstance(source, World) or (isinstance(source, str) and source in WORLDS):
-        known = declarations(Settings) | declarations(Options)
+        known = _settings_of(configurations) | declarations(Options)
         for name in configurations[0].keys() - known.keys():
             raise unknown("setting or option", name, known)
 
     worlds: _Worlds = {}
-    setups = [Setup(*_set_up(source, each, worlds), games) for each in configurations]
+    declared = _settings_of(configurations)
+    setups = [Setup(*_set_up(source, each, declared, worlds), games) for each in configurations]
     design = Design(
         world=_name_of(source, setups[0].world),
         needs_code=_needs_code(source, configurations[0], setups),
@@ -87,8 +88,10 @@ def as_data(value: Any) -> Any:
     match value:
         case np.ndarray() | np.generic():
             return as_data(value.tolist())
-        case None | int() | str():
+        case None | int():
             return value
+        case str():
+            return str.__str__(value)
         case float():
             return value if math.isfinite(value) else str(value)
         case os.PathLike():
@@ -102,15 +105,6 @@ def as_data(value: Any) -> Any:
     if type(value).__repr__ is object.__repr__:  # That would hold an address.
         return type(value).__name__
     return getattr(value, "__name__", None) or repr(value)
-
-
-def _is_plain(value: Any) -> bool:
-    """Whether it holds only numbers and text."""
-    if isinstance(value, Mapping):
-        return all(map(_is_plain, value.values()))
-    if isinstance(value, list | tuple):
-        return all(map(_is_plain, value))
-    return value is None or isinstance(value, int | float | str)
 
 
 def _key(values: Mapping[str, Any]) -> tuple[Any, ...]:
@@ -190,29 +184,32 @@ def _at_most(values: Iterable[Any], limit: int = MOST_CONFIGURATIONS) -> list[An
 
 def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
     result = {name: value for name, value in values.items() if value is not None}
-    for cls in (Settings, Options):
-        result |= checked(cls, {n: v for n, v in result.items() if n in declarations(cls)}, "")
+    for known in (_settings_of([result]), declarations(Options)):
+        result |= checked(known, {n: v for n, v in result.items() if n in known}, "")
     return result
 
 
 def _without_unused_settings(configurations: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Give a setting such as `planning_steps` only to the algorithms that use it."""
-    for name, (other, needed) in NEEDS.items():
-        if name in configurations[0] and any(each.get(other) == needed for each in configurations):
+    for name in configurations[0].keys() & _settings_of(configurations).keys():
+        if any(applies(name, each) for each in configurations):
             for each in configurations:
-                if (each[other] or getattr(Settings, other)) != needed:
-                    each[name] = None
-    networks = [each for each in configurations if each.get("algorithm") == "dqn"]
-    if len(networks) < len(configurations):
-        for each in networks:
-            each |= dict.fromkeys(each.keys() & set(TABLE_ONLY))
+                each[name] = each[name] if applies(name, each) else None
     return configurations
 
 
+def _settings_of(configurations: Iterable[Mapping[str, Any]]) -> dict[str, Declared]:
+    """Every setting, those of the user's own algorithms included."""
+    given = {
+        id(each["algorithm"]): each["algorithm"] for each in configurations if each.get("algorithm")
+    }
+    return known_settings(*(ALGORITHM.check("algorithm", each) for each in given.values()))
+
+
 def _set_up(
-    source: Any, values: dict[str, Any], worlds: _Worlds
+    source: Any, values: dict[str, Any], declared: Collection[str], worlds: _Worlds
 ) -> tuple[World, Callable[[], World], Settings]:
-    declared, given = declarations(Settings), {n: v for n, v in values.items() if v is not None}
+    given = {name: value for name, value in values.items() if value is not None}
     options = {name: value for name, value in given.items() if name not in declared}
     if (key := _key(options)) not in worlds:
         world = sources.world(source, **options)

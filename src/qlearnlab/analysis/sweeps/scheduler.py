@@ -20,6 +20,7 @@ from qlearnlab.analysis.sweeps.workers import (
     work_in_process,
 )
 from qlearnlab.errors import InputError
+from qlearnlab.runs.run import Run
 
 # Setting up a run holds the GIL. With this many runs, that costs more than starting processes.
 MANY_RUNS = 5000
@@ -29,7 +30,14 @@ Wanted = dict[int, list[int]]  # Seeds, by configuration
 
 def suits_threads(setup: Setup) -> bool:
     """Whether its runs are compiled, and so release the GIL and share no global variables."""
-    return setup.world.mode != "python" and not setup.has_user_code
+    if setup.world.mode == "python" or not setup.world.portable:
+        return False
+    if not setup.settings_have_code:
+        return True
+    try:  # This also compiles it, once for all the threads.
+        return Run.with_settings(setup.world, setup.settings, {}).learner.ready()[0].is_compiled
+    except Exception:  # Each run will fail with it, and say so.
+        return False
 
 
 class Scheduler:
@@ -42,7 +50,7 @@ class Scheduler:
         self.serial = client is None and workers == 1
         self.threads = client is None and runs < MANY_RUNS and all(map(suits_threads, setups))
         self.batch_size = 1
-        for setup in {each.world: each for each in setups}.values():
+        for setup in {(each.world, each.settings.algorithm): each for each in setups}.values():
             self._prepare(setup)  # Refuse what cannot be sent, before anything is stored.
 
     def run(self, wanted: Wanted) -> Generator[list[Outcome], None, None]:

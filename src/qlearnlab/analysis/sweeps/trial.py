@@ -10,9 +10,8 @@ import numpy as np
 from qlearnlab.analysis.sweeps.curves import blocks_of
 from qlearnlab.analysis.sweeps.design import COUNTS, MEASURES, RECENT_EPISODES
 from qlearnlab.errors import InputError
-from qlearnlab.learning.settings import Settings
 from qlearnlab.runs.run import Run
-from qlearnlab.runs.training import finish_budget
+from qlearnlab.runs.settings import Settings
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
 
@@ -47,7 +46,7 @@ def trial(configuration: int, task: Task, seed: int, stopped: Callable[[], bool]
             raise Stopped
 
     run = Run.with_settings(task.make_world(), dataclasses.replace(task.settings, seed=seed), {})
-    finish_budget(run, watch, None)
+    run.finish_budget(watch, None)
     games = 1 if _always_the_same(run.world) else task.evaluation_episodes
     greedy, history = run.playback(seed).play(games), run.history
     recent = history[-RECENT_EPISODES:]

@@ -3,31 +3,43 @@
 from collections.abc import Mapping
 from typing import Any
 
-from qlearnlab.learning.settings import Settings, overlay
 from qlearnlab.runs.defaults.network import for_network
 from qlearnlab.runs.defaults.presets import PRESETS
 from qlearnlab.runs.defaults.snake import for_snake
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
+from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
 from qlearnlab.worlds.snake.world import SnakeWorld
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
 
 
 def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
-    """The checked settings that were `given`, and this world's defaults for the rest."""
+    """The checked settings that were `given`, and defaults for the rest.
+
+    Those of the user's own algorithm come first, and then the world's.
+    """
+    algorithm = algorithm_in(given)
+    of_class = {"algorithm": algorithm, **algorithm.set_by_user(known_settings(algorithm))}
+    of_class = check_given(of_class)
+    usual = {"max_steps": world.max_steps, **_usual(world, of_class | dict(given))}
+    return overlay(usual if len(of_class) == 1 else overlay(usual, of_class).all_values(), given)
+
+
+def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     built_in = world.portable or isinstance(world, SnakeWorld)  # Perhaps with the user's sensors
-    usual = PRESETS.get(world.name) if built_in else None
-    if usual and given.get("algorithm") == "dqn":  # It keeps the problem, and not the recipe.
-        problem = {name: usual[name] for name in ("gamma", "max_steps") if name in usual}
-        usual = for_network(world, given) | problem
-    usual = usual or best_known(world, given)
-    return overlay({"max_steps": world.max_steps, **usual}, given)
+    preset = PRESETS.get(world.name) if built_in else None
+    if preset and algorithm_in(given).agent.has_network:  # Its alpha would be far too high.
+        problem = {name: preset[name] for name in ("gamma", "max_steps") if name in preset}
+        return for_network(world, given) | problem
+    return preset or best_known(world, given)
 
 
 def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     """What learns well in a world like this, whatever its lesson or its textbook uses."""
-    if given.get("algorithm") == "dqn":
+    algorithm = algorithm_in(given)
+    given = {**given, "algorithm": algorithm.family}
+    if algorithm.agent.has_network:
         return for_network(world, given)
     if isinstance(world, TableWorld):
         return for_table(world, given)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.learning.dqn.replay import bytes_per_slot
-from qlearnlab.learning.settings import Settings
+from qlearnlab.agents.dqn import DQN
 from qlearnlab.runs.defaults.tables import for_table
-from qlearnlab.worlds.features import features_of
+from qlearnlab.runs.settings import Settings
+from qlearnlab.values.network.store import bytes_per_slot
 from qlearnlab.worlds.snake.world import SnakeWorld
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
@@ -17,14 +17,14 @@ REPLAY_MEGABYTES = 100
 
 
 def for_network(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
-    slot = bytes_per_slot(features_of(world).new_reading(), len(world.actions))
+    slot = bytes_per_slot(world.features().new_reading(), len(world.actions))
     usual = {
         "steps": 100_000,
         "alpha": 0.002,
         "alpha_min": 0.0001,
         "epsilon_start": 0.5,
         "epsilon_min": 0.02,
-        "replay_size": Settings.replay_size,
+        "replay_size": DQN.replay_size,
     }
     if isinstance(world, SnakeWorld):
         usual |= _for_snake(world)
@@ -54,7 +54,7 @@ def _for_snake(world: SnakeWorld) -> dict[str, Any]:
         "train_every": 8,
         "target_every": 500,
         "reward_unit": _unit(known * min(5 * food, max(food, death) / 2)),
-        "huber_delta": max(0.1, 20 * food / death) if dreads_death else Settings.huber_delta,
+        "huber_delta": max(0.1, 20 * food / death) if dreads_death else DQN.huber_delta,
         "validate_every": 100_000,
         "validation_episodes": 200,
     }

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlearnlab.learning.settings import EPSILON_DECAY, Settings
+from qlearnlab.agents.dyna_q import DynaQ
+from qlearnlab.runs.settings import EPSILON_DECAY, Settings
 from qlearnlab.worlds.reach import fewest_steps, outcomes_in_play
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import GOES_ON
@@ -101,7 +102,7 @@ def _wandering(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
 def _averaging(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
     algorithm = given.get("algorithm", Settings.algorithm)
     steps = min(max(25_000 * min(survey.moves, 200), 100 * survey.sweep), 10**9)
-    plans = algorithm == "dyna-q" and given.get("planning_steps", Settings.planning_steps) >= 5
+    plans = algorithm == "dyna-q" and given.get("planning_steps", DynaQ.planning_steps) >= 5
     return AVERAGING.get(algorithm, BY_VISITS) | {"steps": _rounded(steps / 5 if plans else steps)}
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.learning.settings import check_given
 from qlearnlab.runs.importing.found import Found, as_array, from_rows
+from qlearnlab.runs.settings import check_given
 from qlearnlab.runs.spelling import parse, spell
 from qlearnlab.worlds.plain import plain
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.importing.rows import place
 from qlearnlab.runs.spelling import FORBIDDEN
+from qlearnlab.values.qtable import QTable
 from qlearnlab.worlds.world import World
 
 PLAIN = (

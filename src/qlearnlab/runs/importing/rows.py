@@ -8,9 +8,9 @@ import numpy as np
 
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.spelling import spell
+from qlearnlab.values.qtable import QTable
 from qlearnlab.worlds.states import SeenStates
 from qlearnlab.worlds.world import World
 

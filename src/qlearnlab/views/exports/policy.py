@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.learning.qtable import QTable
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views.subjects import table_of
 from qlearnlab.worlds.plain import OBJECT, atoms, plain
 from qlearnlab.worlds.python.bins import inner_edges

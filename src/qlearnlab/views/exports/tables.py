@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.spelling import spell
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views.exports.records import as_text, listed, write_rows
 from qlearnlab.views.exports.values import exported_values
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.spelling import FORBIDDEN
+from qlearnlab.values.qtable import QTable
 
 # Spreadsheets keep 15 digits and pandas may read only 13, so a smaller lead can be lost.
 CLEAR_LEAD = 1e-10  # As a share of the best value

@@ -11,8 +11,8 @@ from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
 from openpyxl.utils import get_column_letter
 
 from qlearnlab.errors import InputError
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.run import Run
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views.exports.records import as_text
 from qlearnlab.views.exports.tables import columns_of
 from qlearnlab.views.shades import SHADES, shades_of

@@ -4,8 +4,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.run import Run
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
 from qlearnlab.views.markup import Html, picture, tag
 from qlearnlab.views.pages import run as run_page

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from qlearnlab.learning.qtable import QTable
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
 from qlearnlab.views.markup import Html, joined, table, tag
 from qlearnlab.views.plots import style

@@ -5,7 +5,6 @@ from typing import Any
 
 from qlearnlab.analysis.diagnosis.findings import diagnose
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
-from qlearnlab.learning.learner import TableLearner
 from qlearnlab.runs.evaluation import Evaluation, quick_evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
@@ -39,7 +38,7 @@ def sections(run: Run) -> Iterator[Html]:
     if greedy:
         game = picture(replay(run).gif, "gif", "The trained agent beside a random one")
         yield section("Greedy play", tag("figure", game), *_results(run, greedy))
-    if isinstance(run.learner, TableLearner):
+    if run.has_table:
         if has_map(run.world):
             yield section("Policy", drawing(policy_map(run), "Values and arrows on the map"))
         yield section("Q-table", q_table(run.q, MOST_ROWS))

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from qlearnlab.analysis.diagnosis.comparison import can_compare
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.errors import InputError
-from qlearnlab.learning.qtable import QTable
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views.plots import style
 from qlearnlab.views.plots.chart import Chart, Layer
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of

@@ -10,8 +10,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from qlearnlab.learning.qtable import QTable
 from qlearnlab.runs.evaluation import Evaluation
+from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
 from qlearnlab.views.shades import SHADES, shades_of
 from qlearnlab.views.subjects import best_actions

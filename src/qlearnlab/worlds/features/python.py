@@ -13,8 +13,6 @@ from qlearnlab.worlds.features.observed import Observed, ReadDynamics
 from qlearnlab.worlds.features.reading import QUANTITY, Features, Inputs, check_count, inputs_for
 from qlearnlab.worlds.plain import atoms as atoms_of
 from qlearnlab.worlds.python.bins import UNBOUNDED
-from qlearnlab.worlds.python.world import PythonWorld
-from qlearnlab.worlds.snake.own import OwnSnakeWorld
 from qlearnlab.worlds.states import SeenStates
 from qlearnlab.worlds.world import Simulation
 
@@ -23,9 +21,9 @@ ZOOM = 3
 
 
 class PythonFeatures(Features):
-    world: PythonWorld | OwnSnakeWorld
+    world: Any  # It has `observing` and `sample`, as `PythonWorld` does.
 
-    def __init__(self, world: PythonWorld | OwnSnakeWorld) -> None:
+    def __init__(self, world: Any) -> None:
         super().__init__(world, SeenStates())
         self.shared = world.shared
 
@@ -59,10 +57,9 @@ class SpaceFeatures(PythonFeatures):
     the rest small.
     """
 
-    def __init__(self, world: PythonWorld) -> None:
+    def __init__(self, world: Any, space: spaces.Space[Any]) -> None:
         super().__init__(world)
-        assert world.observation_space is not None
-        self.space = world.observation_space
+        self.space = space
         check_count(spaces.flatdim(self.space))
         box: Any = spaces.flatten_space(self.space)
         low, high = box.low.astype(float), box.high.astype(float)
@@ -91,7 +88,7 @@ class PlainFeatures(PythonFeatures):
     a whole number, while inputs last. A state of another length than the first is one word.
     """
 
-    def __init__(self, world: PythonWorld | OwnSnakeWorld) -> None:
+    def __init__(self, world: Any) -> None:
         super().__init__(world)
         atoms = list(atoms_of(world.plain(world.sample(1)[0])))
         self.length = len(atoms)

@@ -9,8 +9,8 @@ import numpy as np
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.grids.layout import Tiles
 from qlearnlab.worlds.grids.maps import marks_of
-from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.plain import plain
+from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.states import States
 from qlearnlab.worlds.table import Grid, TableWorld
 

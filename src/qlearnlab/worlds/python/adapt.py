@@ -9,10 +9,10 @@ from gymnasium.envs.registration import parse_env_id
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from qlearnlab.base.declared import Whole
+from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.literals import is_lost, to_json
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.python.attributes import attributes_of
-from qlearnlab.worlds.python.chance import OwnChance
 from qlearnlab.worlds.python.old_gym import is_old, layers_of
 from qlearnlab.worlds.python.toy_text import as_table
 from qlearnlab.worlds.python.world import PythonWorld
@@ -48,7 +48,7 @@ def from_id(env_id: str, options: dict[str, Any], arguments: dict[str, Any]) -> 
 
     standard, stored = is_standard(env_id), _stored(arguments)
     try:
-        with OwnChance(0):
+        with IsolatedRandom(0):
             env = make(**arguments)
     except Exception as error:
         if standard or isinstance(error, gymnasium.error.Error | ModuleNotFoundError):
@@ -76,7 +76,7 @@ def from_class(cls: Any, options: dict[str, Any], arguments: dict[str, Any]) -> 
     except TypeError as error:
         raise InputError(f"Cannot make {cls.__name__}: {error}.") from None
     stored = _stored(arguments)  # First, since the class may change them
-    with OwnChance(0):  # A maze that is drawn at random is then the same in every process.
+    with IsolatedRandom(0):  # A maze that is drawn at random is then the same in every process.
         env = cls(**arguments)
     world = _from_environment(env, options)
     world.options |= stored

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.python.actions import actions_of
 from qlearnlab.worlds.python.attributes import attributes_of
-from qlearnlab.worlds.python.chance import OwnChance
 from qlearnlab.worlds.python.masks import Masks
 from qlearnlab.worlds.python.old_gym import as_space, layers_of
 from qlearnlab.worlds.python.protocol import has_info, is_only_a_state, unpack_step, wrong_order
@@ -31,6 +31,10 @@ class Environment:
         self._returns_info: bool | None = None  # Whether a pair from `reset` is (state, info)
         self._watched: dict[str, str] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts as if it had never been used."""
+        return vars(self) | {"steps": np.zeros(1, np.int64), "last_user": None}
+
     def watch(self, attributes: dict[str, str]) -> None:
         """Remove those that the next reset changes: they are its state, and not its set-up."""
         self._watched = attributes
@@ -44,7 +48,7 @@ class Environment:
         if self._returns_info is None:
             self._returns_info = self._takes_seed or "action_mask" in result[1]
             if not self._returns_info:  # Only a step can show whether (position, {...}) is a state.
-                with OwnChance(0):
+                with IsolatedRandom(0):
                     state, info = self._reset(0)
                     next_state = self._random_step(state, info, random.Random(0))[0]
                 self._returns_info = has_info(result[0]) or not has_info(next_state)
@@ -74,7 +78,7 @@ class Environment:
     def sample(self, steps: int, episodes: int, max_steps: int) -> list[Any]:
         """Observations from random play, the same every time. It stops at either limit."""
         chance, seen = random.Random(0), list[Any]()
-        with OwnChance(0):
+        with IsolatedRandom(0):
             for _ in range(episodes):
                 observation, info = self.reset(len(seen), user=None)
                 seen.append(copy.deepcopy(observation))

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays, fill
-from qlearnlab.base.callback import call_python
-from qlearnlab.base.compiler import compiled, holds_gil
+from qlearnlab.base.compiler import call_python, compiled, holds_gil
+from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.python.chance import OwnChance
 from qlearnlab.worlds.python.environment import Environment
 from qlearnlab.worlds.python.protocol import LARGEST_REWARD, checked_reward, unpack_step
 from qlearnlab.worlds.world import GOES_ON, Scene, Simulation
@@ -69,7 +68,7 @@ class PythonSimulation(Simulation):
         self._is_checked = self._is_simple = False  # It is simple if no step needs a mask read.
         self._mask, results = np.ones(len(environment.actions), bool), np.zeros(3)
         self._results: Any = results.data  # A memoryview is quicker to write to than an array.
-        self._chance = OwnChance(int(rng.state[0])) if shared else None
+        self._chance = IsolatedRandom(int(rng.state[0])) if shared else None
         self._callbacks = (self._on_reset, self._stepper())  # Held, so that their addresses last
         on_reset, on_step = map(id, self._callbacks)
         self._dynamics = PythonDynamics(

@@ -11,6 +11,8 @@ from gymnasium import spaces
 from qlearnlab.base.literals import to_json
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.features.python import PlainFeatures, SpaceFeatures
+from qlearnlab.worlds.features.reading import Features
 from qlearnlab.worlds.python import bins as binning
 from qlearnlab.worlds.python.actions import name_of
 from qlearnlab.worlds.python.environment import Environment
@@ -97,6 +99,13 @@ class PythonWorld(World):
         if self._fresh_env:
             environment = Environment(self._fresh_env(), self._chosen_actions, self.has_masks)
         return PythonSimulation(environment, self.shared, rng, locate, self._in_words)
+
+    def features(self) -> Features:
+        space = self.observation_space
+        with contextlib.suppress(NotImplementedError):  # A space of its own, as MiniGrid's mission
+            if space is not None and space.is_np_flattenable:
+                return SpaceFeatures(self, space)
+        return PlainFeatures(self)
 
     def without_masks(self) -> "PythonWorld":
         world = copy.copy(self)

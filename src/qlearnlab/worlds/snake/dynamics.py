@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
-from qlearnlab.base.compiler import compiled
-from qlearnlab.base.hints import rarely, unchecked_slice
+from qlearnlab.base.compiler import compiled, jitable, rarely, unchecked_slice
 from qlearnlab.worlds.coded import Index
 from qlearnlab.worlds.snake.rooms import Rooms
 from qlearnlab.worlds.snake.rules import BODY, WALL, Board
@@ -55,7 +53,7 @@ def _reader(numbers: range) -> Any:
         def read_one(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
             read(board, rooms, unchecked_slice(reading, wiring.spans[start], wiring.spans[stop]))
 
-        return numba.njit(inline="always")(read_one)
+        return jitable(read_one)
 
     halves = numbers[:half], numbers[half:]
     read_lower, read_upper = map(_reader, halves)
@@ -67,7 +65,7 @@ def _reader(numbers: range) -> Any:
         if wiring.chosen & upper:
             read_upper(board, rooms, wiring, reading)
 
-    return numba.njit(inline="always")(read_both)
+    return jitable(read_both)
 
 
 read_sensors = _reader(range(len(SENSORS)))

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays
-from qlearnlab.base.callback import call_python
-from qlearnlab.base.compiler import compiled, holds_gil
+from qlearnlab.base.compiler import call_python, compiled, holds_gil
+from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.coded import CodedStates, spell
-from qlearnlab.worlds.python.chance import OwnChance
+from qlearnlab.worlds.features.python import PlainFeatures
+from qlearnlab.worlds.features.reading import Features
 from qlearnlab.worlds.python.protocol import LARGEST_REWARD
 from qlearnlab.worlds.snake import rules
 from qlearnlab.worlds.snake.choosing import OwnSensor, name_of
@@ -85,6 +86,9 @@ class OwnSnakeWorld(SnakeWorld):
         """A live copy in which `locate` turns each state into the number that the loop knows."""
         return OwnSimulation(self, rng, CodedStates(self.parts), False, locate)
 
+    def features(self) -> Features:
+        return PlainFeatures(self) if self.own else super().features()
+
     def sample(self, count: int) -> list[Any]:
         """The first states of some games."""
         states: list[Any] = []
@@ -121,7 +125,7 @@ class OwnSimulation(SnakeSimulation):
         self.game, self.locate, self.results = GameView(self.board), locate, np.zeros(2)
         self.observation: Any = None
         self._body: list[tuple[int, int]] = []  # The user gets copies, and may do what they like.
-        self._sense, self._chance = self._senser(), OwnChance(int(rng.state[0]))
+        self._sense, self._chance = self._senser(), IsolatedRandom(int(rng.state[0]))
         self._callbacks = (self._on_reset, self._mover())  # Held, so that their addresses last
 
     @property

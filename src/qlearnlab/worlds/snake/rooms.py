@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlearnlab.base.compiler import jitable, jitable_apart
+from qlearnlab.base.compiler import jitable, jitable_apart, record_type
 from qlearnlab.worlds.snake.rules import Board, turned
 
 NO_ROOM, UNKNOWN = 0, 1  # Rooms are numbered from 2.
-NOTES = np.dtype([("time", "i8"), ("last_number", "i8")], align=True)
+NOTES = record_type([("time", "i8"), ("last_number", "i8")])
 
 
 class Rooms(NamedTuple):

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlearnlab.base.compiler import compiled, jitable, kernel
-from qlearnlab.base.hints import rarely
+from qlearnlab.base.compiler import compiled, jitable, kernel, rarely, record_type
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.world import GOES_ON, TRUNCATED
@@ -26,7 +25,7 @@ DX, DY = np.array([0, 1, 0, -1]), np.array([-1, 0, 1, 0])
 START_LENGTH = 3
 FOREVER = 2**62  # When the wall was entered
 
-NOW = np.dtype(
+NOW = record_type(
     [
         ("time", "i8"),
         ("length", "i8"),
@@ -34,8 +33,7 @@ NOW = np.dtype(
         ("head", "u4"),
         ("food", "u4"),
         ("heading", "u4"),
-    ],
-    align=True,
+    ]
 )
 
 

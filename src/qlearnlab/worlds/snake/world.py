@@ -10,7 +10,8 @@ import numpy as np
 from qlearnlab.base.arrays import Arrays, fill, require
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.coded import CodedStates, spell
+from qlearnlab.worlds.coded import CodedStates, encode, spell
+from qlearnlab.worlds.features.reading import Features, inputs_for
 from qlearnlab.worlds.snake import rules
 from qlearnlab.worlds.snake.dynamics import Pay, SnakeDynamics, wiring_for
 from qlearnlab.worlds.snake.rooms import new_rooms
@@ -67,6 +68,9 @@ class SnakeWorld(World):
     def simulation(self, rng: Rng, states: States, learning: bool) -> "SnakeSimulation":
         assert isinstance(states, CodedStates)
         return SnakeSimulation(self, rng, states, learning)
+
+    def features(self) -> Features:
+        return SnakeFeatures(self)
 
     def describe(self, state: Any) -> str:
         return "; ".join(
@@ -141,6 +145,26 @@ class SnakeSimulation(Simulation):
         if len(saved["body"]):
             heading, food_x, food_y, hunger = saved["position"].tolist()
             rules.lay_out(self.board, saved["body"].tolist(), heading, (food_x, food_y), hunger)
+
+
+class SnakeFeatures(Features):
+    """Each part of each sensor is a choice."""
+
+    dtype = np.uint8
+    world: SnakeWorld
+
+    def __init__(self, world: SnakeWorld) -> None:
+        super().__init__(world, world.new_states())
+        self.inputs = inputs_for([len(values) - 1 for values in world.parts])
+
+    def simulation(self, rng: Rng, learning: bool) -> Simulation:
+        return self.world.simulation(rng, self.states, learning=False)  # It needs no rows.
+
+    def reading_of(self, observation: Any) -> np.ndarray:
+        return encode(self.world.parts, self.world.state_of(observation))
+
+    def state_in(self, simulation: SnakeSimulation, row: int) -> Any:
+        return simulation.sensed()
 
 
 def spans_of(lengths: Mapping[str, int]) -> dict[str, slice]:

@@ -1,0 +1,1 @@
+"""How values are learned: `Agent`, the ways to explore, and one file for each algorithm."""

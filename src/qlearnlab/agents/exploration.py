@@ -1,0 +1,64 @@
+"""How an agent chooses while it trains, and what a state is worth if it chooses that way."""
+
+import math
+from typing import NamedTuple
+
+from qlearnlab.base.compiler import compiled, jitable, rarely
+from qlearnlab.base.rng import Rng
+from qlearnlab.values.values import Values
+
+
+@jitable
+def random_action(values: Values, state: int, rng: Rng) -> int:
+    """Any of the actions that are allowed, each as likely as the others."""
+    while True:
+        action = rng.below(values.actions())
+        if values.allows(state, action):
+            return action
+
+
+@compiled
+class EpsilonGreedy(NamedTuple):
+    """Any action with chance epsilon; otherwise the best, with ties broken at random."""
+
+    def choose(self, values: Values, state: int, epsilon: float, rng: Rng) -> tuple[int, bool]:
+        """The action, and whether it was chosen to explore."""
+        chance, coin = rng.random_and_coin()
+        if rarely(chance < epsilon):
+            return random_action(values, state, rng), True
+        return values.any_best(state, coin, rng), False
+
+    def expected(self, values: Values, state: int, epsilon: float) -> float:
+        total, count = 0.0, 0
+        for action in range(values.actions()):
+            if values.allows(state, action):
+                total, count = total + values[state, action], count + 1
+        return (1 - epsilon) * values.best(state) + epsilon * total / count
+
+
+@compiled
+class Softmax(NamedTuple):
+    """Each action with a chance in proportion to exp(value / temperature)."""
+
+    temperature: float
+
+    def choose(self, values: Values, state: int, epsilon: float, rng: Rng) -> tuple[int, bool]:
+        best, chosen, total = values.best(state), 0, 0.0
+        for action in range(values.actions()):
+            weight = self.weight(values, state, action, best)
+            total += weight
+            if rng.random() * total < weight:  # Each takes over with its share of the total so far.
+                chosen = action
+        return chosen, values[state, chosen] < best
+
+    def expected(self, values: Values, state: int, epsilon: float) -> float:
+        best, weighted, total = values.best(state), 0.0, 0.0
+        for action in range(values.actions()):
+            weight = self.weight(values, state, action, best)
+            weighted, total = weighted + weight * values[state, action], total + weight
+        return weighted / total
+
+    def weight(self, values: Values, state: int, action: int, best: float) -> float:
+        if not values.allows(state, action):
+            return 0.0
+        return math.exp((values[state, action] - best) / self.temperature)

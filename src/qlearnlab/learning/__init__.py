@@ -1,1 +1,0 @@
-"""Settings, update rules, exploration and the loop. Nothing here knows a particular world."""

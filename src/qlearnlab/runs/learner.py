@@ -1,0 +1,255 @@
+"""An agent together with the store of its values. It is built again whenever those change shape."""
+
+import contextlib
+import logging
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from qlearnlab.agents import memory
+from qlearnlab.agents.agent import Agent
+from qlearnlab.agents.compiling import ReadyAgent
+from qlearnlab.agents.exploration import EpsilonGreedy, Softmax
+from qlearnlab.agents.player import Player
+from qlearnlab.base.arrays import Arrays, require
+from qlearnlab.base.isolated_random import IsolatedRandom
+from qlearnlab.base.rng import Rng, stream
+from qlearnlab.errors import InputError
+from qlearnlab.runs.loop import ENDLESS
+from qlearnlab.runs.settings import Settings
+from qlearnlab.values.network.store import NetworkStore
+from qlearnlab.values.table import Table
+from qlearnlab.values.table_store import TableStore
+from qlearnlab.worlds.world import World
+
+MEMORY, GLOBAL_RANDOM = "memory.", "global_random"  # In a snapshot
+SHAPE_OF_NETWORK = ("hidden_layers", "dueling", "replay_size", "reward_unit")
+
+log = logging.getLogger("qlearnlab.agents")
+
+
+class Learner:
+    def __init__(self, world: World, settings: Settings) -> None:
+        self.settings, self.store = settings, _new_store(world, settings)
+        self._agent = self._new_agent(self.store.values)
+        self._ready: ReadyAgent | None = None
+        self._values = self.store.values  # Those that the agent was built on
+        self._unread: Arrays | None = None  # From a file, while its algorithm or world is missing
+        self._random: IsolatedRandom | None = None
+        self._obstacle: str | None = None
+
+    @property
+    def agent(self) -> Agent:
+        """The agent as it stands now."""
+        agent = self._ready.in_python() if self._ready else self._agent
+        if self._values is not self.store.values:
+            self._replace_agent(agent)
+        return self._agent
+
+    def ready(self, steps: int = 1) -> tuple[ReadyAgent, int]:
+        """The agent for the loop, and how many of these steps it may take in one go."""
+        store, algorithm = self.store, self.settings.algorithm
+        if self._unread is not None or algorithm.is_missing:
+            self._read_memory()
+        steps = store.make_room(steps)
+        if self._ready is None or self._values is not store.values:
+            is_open = not store.world.can_play  # Then only the user's own loop can train it.
+            self._ready = ReadyAgent(self.agent, algorithm.is_built_in, is_open)
+            self._ready.running = _Running(store, self._isolated_random(self._ready))
+            if self._ready.obstacle not in (None, self._obstacle):
+                log.warning("%s", self._ready.obstacle)
+            self._obstacle = self._ready.obstacle
+        if self._ready.needs_rankings:
+            store.rank()
+        return self._ready, steps
+
+    def refresh(self) -> None:
+        """Take in what was changed from outside: values of the table, or the user's code."""
+        self.store.check()
+        self.agent.follow_q()
+        self.store.is_ranked = False
+        if not self.settings.algorithm.is_built_in:
+            self._ready = None
+
+    def change(self, settings: Settings) -> None:
+        """Carry on with other settings, or raise `InputError` and stay as it is."""
+        old, new = self.settings.algorithm, settings.algorithm
+        if old.agent.has_network:
+            for name in ("algorithm", *SHAPE_OF_NETWORK):
+                if getattr(settings, name, None) != getattr(self.settings, name):
+                    raise InputError(f"{name} is fixed when a {old} run starts. Start a new run.")
+            self.store.use(settings)
+        elif new.agent.has_network:
+            raise InputError(f"A table cannot carry on as {new}. Start a new run.")
+        else:
+            self.store.megabytes = settings.memory_limit
+        agent, before = self.agent, self.settings
+        try:
+            self.settings = settings
+            if _makeup(settings) != _makeup(before):
+                self._replace_agent(agent, before)
+        except Exception:
+            self.settings = before
+            raise
+        self.store.gamma = settings.gamma
+        if new != old and self._unread is not None:
+            self._unread = {n: v for n, v in self._unread.items() if n == f"{MEMORY}rng.state"}
+
+    def snapshot(self) -> Arrays:
+        if not self.store.is_table and not self.store.world.can_play:
+            return dict(self._unread or {})
+        if self._unread is not None:
+            return self._unread | self.store.snapshot()
+        agent, kept = self.agent, self._memory()
+        if self.store.is_table and self.store.rows_in_use < len(agent.q):  # Leave spare rows out.
+            agent = self._new_agent(self.store.new_table(self.store.rows_in_use))
+            memory.carry_over(kept, agent)
+        saved = memory.as_arrays(memory.memory_of(agent, self.settings.own))
+        saved = {MEMORY + name: array for name, array in saved.items()}
+        if self._random:
+            saved[GLOBAL_RANDOM] = self._random.snapshot()
+        return self.store.snapshot() | saved
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Carry on from a snapshot, once the states are restored. It may come from a file."""
+        self.store.restore(saved)
+        self._unread = dict(saved)
+        if self.store.is_table:
+            self._unread = {n: v for n, v in saved.items() if not n.startswith("q.")}
+        if self.settings.algorithm.is_built_in and (
+            self.store.is_table or self.store.world.can_play
+        ):
+            self._read_memory()
+
+    def _read_memory(self) -> None:
+        algorithm, saved = self.settings.algorithm, self._unread or {}
+        if algorithm.is_missing:
+            raise InputError(
+                f"This run was trained with your own algorithm ({algorithm}), which a run file "
+                f"never loads. Give it again: ql.load(path, algorithm={algorithm}), or "
+                f"--algorithm FILE.py:{algorithm} in a command."
+            )
+        if not self.store.is_table:
+            self.store.world.check_can_play()
+        kept = {n.removeprefix(MEMORY): v for n, v in saved.items() if n.startswith(MEMORY)}
+        agent = self.agent
+        if algorithm.is_built_in:
+            require(kept.keys() == self._memory().keys() or len(kept) == 1, "memory")
+        memory.restore(kept, agent, algorithm.is_built_in)
+        require(agent.is_sound(), "memory")
+        if GLOBAL_RANDOM in saved:
+            self._random = IsolatedRandom(0)
+            self._random.restore(saved[GLOBAL_RANDOM])
+        self._unread = self._ready = None
+
+    def _memory(self) -> dict[str, Any]:
+        return memory.memory_of(self._agent, self.settings.own)
+
+    def _replace_agent(self, old: Agent, settings: Settings | None = None) -> None:
+        """A new agent on the present values, with what the old one kept under its `settings`."""
+        settings = settings or self.settings
+        kept = memory.memory_of(old, settings.own)
+        if settings.algorithm != self.settings.algorithm:
+            kept = {"rng.state": kept["rng.state"]}
+        with self._values_kept():
+            agent = self._new_agent(self.store.values)
+        memory.carry_over(kept, agent)
+        self._agent, self._values, self._ready = agent, self.store.values, None
+
+    @contextlib.contextmanager
+    def _values_kept(self) -> Iterator[None]:
+        """The user's `setup` may write first values into `q`. They are only for new rows."""
+        if self.settings.algorithm.is_built_in or not self.store.is_table:
+            yield
+            return
+        learned = self.store.values.array[: len(self.store.states)]
+        before = learned.copy()
+        try:
+            yield
+        finally:
+            learned[:] = before
+
+    def _new_agent(self, values: Any) -> Agent:
+        settings, store = self.settings, self.store
+        agent = _bare_agent(settings.algorithm.agent, values, stream(settings.seed, "setup"))
+        agent.alpha, agent.gamma = settings.alpha, settings.gamma
+        agent.epsilon = settings.epsilon or settings.epsilon_start or 0.0
+        agent.noisy = store.world.noisy
+        if settings.exploration == "softmax":
+            agent.explorer = Softmax(settings.temperature)
+        vars(agent).update(settings.own)
+        if settings.algorithm.is_built_in:
+            agent.setup()
+        elif not settings.algorithm.is_missing:
+            with IsolatedRandom(int(agent.rng.bits())):
+                agent.setup()
+            if isinstance(values, Table) and agent.q is not values.array:
+                raise InputError("setup must not replace self.q. To fill it, write self.q[:] = ...")
+        agent.rng = stream(settings.seed, "agent")
+        if isinstance(values, Table):
+            arrays = (*values, *memory.memory_of(agent, {}).values())
+            store.check_size(len(values.array), sum(getattr(each, "nbytes", 0) for each in arrays))
+        return agent
+
+    def _isolated_random(self, ready: ReadyAgent) -> IsolatedRandom | None:
+        if not ready.draws_globally:
+            return None
+        seed = int(stream(self.settings.seed, "agent's random").state[0])
+        self._random = self._random or IsolatedRandom(seed)
+        self._random.is_compiled = ready.is_compiled
+        return self._random
+
+
+class _Running:
+    """Enters what training needs. Unlike a generator's context, it can be entered many times."""
+
+    def __init__(self, store: Any, random: IsolatedRandom | None) -> None:
+        self.store, self.random, self.stack = store, random, contextlib.ExitStack()
+
+    def __enter__(self) -> None:
+        self.stack.enter_context(self.store.running())
+        if self.random:
+            self.stack.enter_context(self.random)
+
+    def __exit__(self, *_: object) -> None:
+        self.stack.close()
+
+
+def new_player(values: Any, rng: Rng, at_random: bool = False) -> ReadyAgent:
+    player = _bare_agent(Player, values, rng)
+    vars(player)["at_random"] = at_random
+    return ReadyAgent(player, is_trusted=True)
+
+
+def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
+    agent = cls()
+    agent.values, agent.rng, agent.explorer = values, rng, EpsilonGreedy()
+    agent.q, agent.visits = (
+        (values.array, values.visits) if isinstance(values, Table) else (values, None)
+    )
+    agent.n_actions = values.actions()
+    agent.alpha = agent.gamma = agent.epsilon = 0.0
+    agent.first_alpha = agent.least_alpha = agent.halving_visits = 0.0
+    agent.noisy = agent.truncated = agent.explored = agent.watched = False
+    return agent
+
+
+def _makeup(settings: Settings) -> tuple[Any, ...]:
+    """What an agent is built from. The loop hands it the other settings as it goes."""
+    return settings.algorithm.agent, settings.own, settings.exploration, settings.temperature
+
+
+def _new_store(world: World, settings: Settings) -> Any:
+    if settings.algorithm.agent.has_network:
+        store: Any = NetworkStore(world, settings)
+    else:
+        if world.lacks_bounds:  # It may be a real robot, so spend at most a quarter of the budget.
+            steps, episodes = settings.steps, settings.episodes
+            if episodes is None:
+                world.find_bounds(max(1, (steps or 0) // 4), ENDLESS)
+            else:
+                world.find_bounds(ENDLESS if episodes >= 4 else 1, episodes // 4)
+        store = TableStore(world, settings.initial_q, settings.memory_limit)
+    store.gamma = settings.gamma
+    return store

@@ -1,0 +1,39 @@
+"""How epsilon and alpha decay. A schedule is fixed when training starts, and saved with the run."""
+
+from qlearnlab.runs.settings import Settings
+
+DECAYING_SHARE = 0.8  # The rest of the budget is spent at the floor.
+DEEPEST_DECAY = 1e-6  # No number of multiplications reaches a floor of 0.
+
+Schedule = tuple[float, float, float, float]  # As the loop's SCHEDULE
+
+
+def epsilon_schedule(settings: Settings) -> Schedule:
+    if settings.exploration != "epsilon-greedy":
+        return _fixed(0.0)
+    if settings.epsilon_start is None:
+        return _fixed(settings.epsilon or 0.0)
+    start, floor = settings.epsilon_start, settings.epsilon_min or 0.0
+    if settings.decay_rate is None:
+        return _over_budget(start, floor, settings)
+    return start, floor, settings.decay_rate, 1.0
+
+
+def alpha_schedule(settings: Settings) -> Schedule:
+    if settings.alpha_decay == "visits":
+        return settings.alpha, settings.alpha_min or 0.0, 1.0, 1.0
+    if settings.alpha_min is None:
+        return _fixed(settings.alpha)
+    return _over_budget(settings.alpha, settings.alpha_min, settings)
+
+
+def _fixed(value: float) -> Schedule:
+    return value, value, 1.0, 1.0
+
+
+def _over_budget(start: float, floor: float, settings: Settings) -> Schedule:
+    budget = settings.episodes or settings.steps
+    if not budget or start <= floor:
+        return start, floor, 1.0, 1.0
+    factor = max(floor / start, DEEPEST_DECAY) ** (1 / (DECAYING_SHARE * budget))
+    return (start, floor, factor, 1.0) if settings.episodes else (start, floor, 1.0, factor)

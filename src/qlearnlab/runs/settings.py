@@ -1,0 +1,207 @@
+"""The settings that every run has, declared once. Each algorithm declares its own in its file."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from qlearnlab.agents.agent import Agent
+from qlearnlab.agents.algorithms import BUILT_IN, Algorithm, AlgorithmChoice
+from qlearnlab.base.declared import Choice, Declared, Real, Whole, checked, declarations
+from qlearnlab.errors import InputError
+from qlearnlab.worlds.options import Options
+
+TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
+EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
+# Settings that mean something only with one way of exploring
+EXPLORATION_OF = {"temperature": "softmax"} | dict.fromkeys(
+    ("epsilon", *EPSILON_DECAY), "epsilon-greedy"
+)
+
+SEED = Whole(0, 2**63 - 1)
+SHARE = Real(0, 1)
+ALGORITHM = AlgorithmChoice(BUILT_IN)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a run was trained with. The values here yield to each world's own defaults.
+
+    The algorithm's own settings are attributes too, such as `settings.planning_steps`.
+    """
+
+    algorithm: Annotated[Algorithm, ALGORITHM, "The update rule."] = BUILT_IN["q-learning"]
+    seed: Annotated[int, SEED, "Fixes every random choice of the run."] = 0
+
+    episodes: Annotated[int | None, Whole(0, 10**9), "How many episodes to train for."] = None
+    steps: Annotated[int | None, Whole(0, 10**15), "How many steps, instead of episodes."] = None
+    max_steps: Annotated[int, Whole(1, 2**32 - 1), "Cut an episode short after this many."] = 1000
+    patience: Annotated[
+        int | None, Whole(1, 10**9), "Stop once this many episodes in a row change nothing."
+    ] = None
+
+    alpha: Annotated[float, SHARE, "The learning rate: how far a value moves to its target."] = 0.1
+    alpha_min: Annotated[float | None, SHARE, "Let alpha decay, down to this."] = None
+    alpha_decay: Annotated[
+        str,
+        Choice(("budget", "visits")),
+        "Decay alpha over the budget, or for each state and action as it is visited.",
+    ] = "budget"
+    gamma: Annotated[float, SHARE, "The discount: what a reward one step later is worth."] = 0.99
+    initial_q: Annotated[float, Real(), "Every value at the start. A high one explores."] = 0.0
+
+    exploration: Annotated[
+        str, Choice(("epsilon-greedy", "softmax")), "How actions are chosen in training."
+    ] = "epsilon-greedy"
+    epsilon: Annotated[float | None, SHARE, "A fixed chance of a random action."] = None
+    epsilon_start: Annotated[float | None, SHARE, "Where a decaying epsilon starts."] = None
+    decay_rate: Annotated[
+        float | None, SHARE, "Multiplies epsilon after each episode. Left out, it fits the budget."
+    ] = None
+    epsilon_min: Annotated[float | None, SHARE, "Where a decaying epsilon stops."] = None
+    temperature: Annotated[float, Real(1e-9, 1e9), "softmax: higher is more random."] = 1.0
+
+    memory_limit: Annotated[
+        int, Whole(1, 10**7), "The most megabytes that the learner, or the history, may take."
+    ] = 2000
+
+    own: Mapping[str, Any] = field(default_factory=dict)  # The algorithm's
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Settings":
+        """From checked values. Those of other algorithms are left out."""
+        common = {name: value for name, value in values.items() if name in declarations(Settings)}
+        algorithm = common["algorithm"] = algorithm_in(common)
+        usual = algorithm.usual
+        return cls(
+            **common, own={name: values.get(name, usual[name]) for name in own_settings(algorithm)}
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["own"][name]
+        except KeyError:
+            raise AttributeError(f"These settings have no {name!r}") from None
+
+    def all_values(self) -> dict[str, Any]:
+        """Every setting that has a value, whether or not it bears on this run."""
+        values = {name: getattr(self, name) for name in declarations(Settings)} | dict(self.own)
+        return {name: value for name, value in values.items() if value is not None}
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings that bear on this run. `ql.train` takes them back."""
+        values = self.all_values()
+        return {name: value for name, value in values.items() if applies(name, values)}
+
+
+def algorithm_in(values: Mapping[str, Any]) -> Algorithm:
+    return ALGORITHM.check("algorithm", values.get("algorithm") or Settings.algorithm)
+
+
+def own_settings(algorithm: Algorithm) -> dict[str, Declared]:
+    """What it declares. A name such as `alpha` only gives a common setting another default."""
+    own = {
+        name: each
+        for name, each in algorithm.declared.items()
+        if name not in declarations(Settings)
+    }
+    for name in own:
+        if name in declarations(Options) or name in (*Agent.__annotations__, *dir(Agent), "own"):
+            raise InputError(f"Rename the setting {name} of {algorithm}: qlearnlab uses that name.")
+    return own
+
+
+def known_settings(*algorithms: Algorithm) -> dict[str, Declared]:
+    """The common settings, those of our algorithms, and those of these."""
+    known = dict(_our_settings())
+    for algorithm in algorithms:
+        known |= own_settings(algorithm)
+    return known
+
+
+@functools.cache
+def _our_settings() -> dict[str, Declared]:
+    known = dict(declarations(Settings))
+    for algorithm in BUILT_IN.values():
+        for name, (kind, text) in algorithm.declared.items():
+            known.setdefault(name, Declared(kind, f"{algorithm}: {text[:1].lower()}{text[1:]}"))
+    return known
+
+
+def applies(name: str, values: Mapping[str, Any]) -> bool:
+    """Whether a setting means anything beside these. They may leave out any."""
+    algorithm = algorithm_in(values)
+    if name in EXPLORATION_OF:
+        return (values.get("exploration") or Settings.exploration) == EXPLORATION_OF[name]
+    if name in TABLE_ONLY:
+        return not algorithm.agent.has_network
+    return name in declarations(Settings) or name in algorithm.declared
+
+
+def check_given(given: Mapping[str, Any], algorithm: Algorithm | None = None) -> dict[str, Any]:
+    """The settings that someone asked for, each in range and none against another.
+
+    They are for the algorithm among them, or else for this one.
+    """
+    algorithm = algorithm_in({"algorithm": given.get("algorithm") or algorithm})
+    known = known_settings(algorithm)
+    for name in given.keys() - known.keys():
+        if isinstance(value := getattr(algorithm.agent, name, None), int | float | str):
+            raise InputError(
+                f"To make {name} a setting of {algorithm}, give it a type in the class: "
+                f"{name}: {type(value).__name__} = {value!r}"
+            )
+    given = checked(known, given, "setting")
+    if "episodes" in given and "steps" in given:
+        raise InputError("Give episodes or steps, not both.")
+    for name in EPSILON_DECAY:
+        if "epsilon" in given and name in given:
+            raise InputError(
+                f"epsilon is fixed and {name} belongs to a decaying one. "
+                "Give epsilon alone, or epsilon_start, decay_rate and epsilon_min."
+            )
+    for floor, start in (("epsilon_min", "epsilon_start"), ("alpha_min", "alpha")):
+        if given.get(floor, 0) > given.get(start, 1):
+            raise InputError(f"{floor} ({given[floor]}) is above {start} ({given[start]}).")
+    return given
+
+
+def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    """Checked settings on top of usual ones, less the usual ones that they contradict."""
+    kept = {name: value for name, value in usual.items() if value is not None}
+
+    def drop(*names: str) -> None:
+        for name in names:
+            kept.pop(name, None)
+
+    if given.keys() & {"episodes", "steps"}:
+        drop("episodes", "steps", "patience")
+    if "alpha" in given:
+        drop("alpha_min", "alpha_decay")
+    if "epsilon" in given:
+        drop(*EPSILON_DECAY)
+    if given.keys() & set(EPSILON_DECAY):
+        drop("epsilon")
+        start = max(kept.get("epsilon_start", 1.0), given.get("epsilon_min", 0))
+        floor = min(kept.get("epsilon_min", 0.01), given.get("epsilon_start", 1))
+        kept |= {"epsilon_start": start, "epsilon_min": floor}
+    if given.get("alpha_min", 0) > kept.get("alpha", Settings.alpha):
+        kept["alpha"] = given["alpha_min"]
+
+    values = kept | dict(given)
+    settings = Settings.of(values)
+    for name in TABLE_ONLY:
+        if not applies(name, values) and getattr(settings, name) != getattr(Settings, name):
+            value = getattr(settings, name)
+            raise InputError(f"{name}={value!r} is for tables, and {settings.algorithm} has none.")
+    for name in given:
+        if name not in TABLE_ONLY and not applies(name, values):
+            raise InputError(f"{name} applies only when {_condition_for(name)}.")
+    return settings
+
+
+def _condition_for(name: str) -> str:
+    if name in EXPLORATION_OF:
+        return f"exploration is {EXPLORATION_OF[name]!r}"
+    owners = [repr(each) for each in BUILT_IN.values() if name in each.declared]
+    return f"algorithm is {' or '.join(owners) or 'the class that declares it'}"

@@ -1,0 +1,1 @@
+"""Values in a neural network."""
