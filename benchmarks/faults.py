@@ -20,8 +20,8 @@ SWEEP = {"grid": {"epsilon": [0.05, 0.2]}, "seeds": 150, "episodes": 600, "worke
 
 # Each says when it is under way, so that no kill is wasted on starting Python.
 CHECKPOINTING = f"""
-from qlearnlab.runs import training
-training.CHECKPOINT_SECONDS = 0
+from qlearnlab.runs import checkpoints
+checkpoints.CHECKPOINT_SECONDS = 0
 run = ql.Run(**{TRAINING}); run.advance(1); run.save(path); print(flush=True)
 run.resume(checkpoint=path)
 """

@@ -12,13 +12,14 @@ import numba
 import pytest
 
 import qlearnlab
-from qlearnlab.base.compiler import _interrupts_kept, kernel
+from qlearnlab.base.compiler import kernel
+from qlearnlab.base.jit.kernels import _interrupts_kept
 from qlearnlab.base.rng import stream
 
 CALLEE = "from qlearnlab.base.compiler import jitable\nanswer = jitable(lambda: {})\n"
 CALLER = """
 import logging, sys
-from qlearnlab.base.compiler import _interrupts_kept, kernel
+from qlearnlab.base.compiler import kernel
 from qlearnlab.worlds.callee import answer
 logging.basicConfig(stream=sys.stdout, level="INFO")
 print(kernel(lambda: answer())())

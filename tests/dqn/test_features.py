@@ -28,7 +28,7 @@ class Showing:
 
 def readings(*observations, space=None):
     """As training would read them."""
-    features = features_of(ql.world(Showing(*observations, space=space)))
+    features = ql.world(Showing(*observations, space=space)).features()
     found = [features.new_reading() for _ in observations]
     for observation, reading in zip(observations, found):
         features.read(observation, reading, learning=True)
@@ -65,7 +65,7 @@ def test_plain_states_read_alike_only_if_they_are_equal(states):
 
 
 def test_playing_teaches_no_words():
-    features = features_of(ql.world(Showing("A")))
+    features = ql.world(Showing("A")).features()
     assert not features.reading_of("never met").any()
     assert len(features.states) == 0
 
@@ -97,5 +97,5 @@ def test_a_huge_table_world_is_refused():
 def test_gymnasiums_snake_reads_as_the_one_that_trains():
     options = {"sensors": ["view", "food"], "view_size": 3}
     observation, _ = gymnasium.make("qlearnlab/Snake-v0", **options).reset(seed=0)
-    features = features_of(ql.world("snake", **options))
+    features = ql.world("snake", **options).features()
     assert features.reading_of(observation).tolist() == observation.tolist()

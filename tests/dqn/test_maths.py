@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from qlearnlab.learning.dqn.replay import new_replay
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import qlearnlab as ql
+from qlearnlab.agents.dqn import DQN, MOVE
 from qlearnlab.base import blas
 from qlearnlab.base.compiler import kernel
 from qlearnlab.values.network.adam import new_adam
@@ -35,6 +35,8 @@ def values_by_numpy(network, parameters, readings):
         matrix, vector, rest = np.split(rest, [weights.size, weights.size + biases.size])
         signal = (np.maximum(signal, 0) if depth else signal) @ matrix.reshape(weights.shape)
         signal += vector
+    if not network.dueling:
+        return signal
     advantages, worth = signal[:, :-1], signal[:, -1:]
     return worth + advantages - advantages.mean(axis=1, keepdims=True)
 
@@ -46,20 +48,22 @@ def finite_differences(loss, parameters):
 
 @pytest.mark.parametrize("examples", [1, 2, 9])
 @pytest.mark.parametrize("widths", [(7, 5, 4), (1, 3, 2), (33, 2, 3)])
-def test_values_and_gradients_match_numpy_and_finite_differences(widths, examples):
+@pytest.mark.parametrize("dueling", [True, False])
+def test_values_and_gradients_match_numpy_and_finite_differences(widths, examples, dueling):
     rng, inputs = np.random.default_rng(examples), inputs_for([QUANTITY, 3, QUANTITY, 1])
-    network, gradient = new_network(inputs, widths), new_network(inputs, widths)
+    network, gradient = (new_network(inputs, widths, dueling) for _ in range(2))
     randomize(network, rng)
     gradient.parameters[:] = 99  # Nothing of an earlier gradient may be left.
     readings = rng.normal(size=(examples, 4)).astype(np.float32)
     readings[:, 1], readings[:, 3] = rng.integers(4, size=examples), rng.integers(2, size=examples)
     outputs, slopes = new_signals(network, examples), new_signals(network, examples)
-    slopes[-1][:, :-1] = pull = rng.normal(size=(examples, widths[-1] - 1))
+    actions = widths[-1] - dueling
+    slopes[-1][:, :actions] = pull = rng.normal(size=(examples, actions))
 
     differentiate(network, readings, outputs, slopes, gradient)
 
     expected = values_by_numpy(network, network.parameters, readings)
-    assert outputs[-1][:, :-1] == pytest.approx(expected, abs=1e-5)
+    assert outputs[-1][:, :actions] == pytest.approx(expected, abs=1e-5)
     measured = finite_differences(
         lambda parameters: (pull * values_by_numpy(network, parameters, readings)).sum(),
         network.parameters,
@@ -91,23 +95,25 @@ def test_adam_follows_its_paper():
     ],
 )
 def test_returns_by_hand(start, steps, expected):
-    replay = new_replay(8, np.zeros(1), actions=2)
-    replay.moves["reward"] = [1, 2, 4, 99, 8, 99, 16, 32]
-    replay.moves["made"] = [1, 1, 1, 0, 1, 0, 1, 1]
-    replay.moves["greedy"] = [1, 1, 1, 1, 1, 1, 1, 0]
-    replay.moves["terminated"][2] = True
-    replay = replay._replace(moves=replay.moves.view(np.recarray))  # For plain Python
-    assert replay.follow(start, steps, gamma=0.5) == expected
+    agent = DQN()
+    agent.moves, agent.return_steps, agent.gamma = np.zeros(8, MOVE), steps, 0.5
+    agent.moves["reward"] = [1, 2, 4, 99, 8, 99, 16, 32]
+    agent.moves["made"] = [1, 1, 1, 0, 1, 0, 1, 1]
+    agent.moves["greedy"] = [1, 1, 1, 1, 1, 1, 1, 0]
+    agent.moves["terminated"][2] = True
+    assert agent.follow(start) == expected
 
 
-def test_an_update_descends_the_huber_loss_of_masked_double_targets():
+@pytest.mark.parametrize(("double", "dueling"), [(True, True), (False, False)])
+def test_an_update_descends_the_huber_loss_of_masked_targets(double, dueling):
     settings = {"hidden_layers": (3, 4), "train_every": 1, "learning_starts": 0, "gamma": 0.9}
     settings |= {"huber_delta": 0.5, "reward_unit": 2, "replay_size": 50, "max_steps": 7}
+    settings |= {"double": double, "dueling": dueling}
     run = ql.train("Taxi-v4", algorithm="dqn", steps=120, return_steps=1, **settings)
     agent, rng = run.learner.agent, np.random.default_rng(0)
-    for network in (agent.online, agent.target):
+    for network in (agent.q.network, agent.target.network):
         network.parameters[:] = rng.normal(size=len(network.parameters))
-    online = agent.online.parameters.copy()
+    online = agent.q.network.parameters.copy()
     run.step()
 
     batch, (actions, ends) = agent.batch, (agent.batch.examples[n] for n in ("action", "end"))
@@ -116,33 +122,49 @@ def test_an_update_descends_the_huber_loss_of_masked_double_targets():
     assert (table.next_state[states, actions, 0] == next_states).all()
     assert len(set(ends)) > 20
 
-    picks = values_by_numpy(agent.online, online, batch.next_readings)
-    worths = values_by_numpy(agent.online, agent.target.parameters, batch.next_readings)
+    picks = values_by_numpy(agent.q.network, online, batch.next_readings)
+    worths = values_by_numpy(agent.q.network, agent.target.network.parameters, batch.next_readings)
     picked = np.where(table.allowed[next_states], picks, -np.inf).argmax(axis=1)
     assert (picked != picks.argmax(axis=1)).any(), "the masks must matter"
     assert (picked != np.where(table.allowed[next_states], worths, -np.inf).argmax(axis=1)).any()
+    if not double:
+        picked = np.where(table.allowed[next_states], worths, -np.inf).argmax(axis=1)
     targets = table.reward[states, actions, 0] / 2 + 0.9 * worths[each, picked]
     assert batch.examples["td_target"] == pytest.approx(targets, abs=1e-4)
 
     def loss(parameters):
         errors = abs(
-            values_by_numpy(agent.online, parameters, batch.readings)[each, actions] - targets
+            values_by_numpy(agent.q.network, parameters, batch.readings)[each, actions] - targets
         )
         return np.where(errors <= 0.5, errors**2 / 2, 0.5 * (errors - 0.25)).mean()
 
     assert batch.gradient.parameters == pytest.approx(finite_differences(loss, online), abs=1e-4)
 
 
+@pytest.mark.parametrize("dueling", [True, False])
+def test_without_the_fast_bias_no_parameter_moves_further_than_adam_takes_it(dueling):
+    def largest_move(fast_bias):
+        settings = {"learning_starts": 5, "train_every": 5, "alpha": 0.001, "dueling": dueling}
+        run = ql.Run("cliff", algorithm="dqn", fast_bias=fast_bias, **settings)
+        before = run.learner.agent.q.network.parameters.copy()
+        run.advance_to(5)
+        return abs(run.learner.agent.q.network.parameters - before).max()
+
+    assert largest_move(False) == pytest.approx(0.001, rel=1e-3)  # Adam's first step is alpha.
+    assert largest_move(True) > 0.01
+
+
 def test_the_target_network_is_copied_on_time():
     settings = {"learning_starts": 10, "train_every": 5, "target_every": 3}
     run, copies = ql.Run("cliff", algorithm="dqn", **settings), []
     for _ in range(40):
-        before = run.learner.agent.target.parameters.copy()
+        before = run.learner.agent.target.network.parameters.copy()
         run.step()
-        if (before != run.learner.agent.target.parameters).any():
+        if (before != run.learner.agent.target.network.parameters).any():
             copies.append(run.steps)
             assert (
-                run.learner.agent.target.parameters == run.learner.agent.online.parameters
+                run.learner.agent.target.network.parameters
+                == run.learner.agent.q.network.parameters
             ).all()
     assert copies == [20, 35]
 
@@ -166,6 +188,6 @@ def test_results_do_not_depend_on_blas_threads():
     def weights(threads):
         with threadpool_limits(threads):
             run = ql.train("cliff", algorithm="dqn", steps=530, hidden_layers=(300, 257))
-        return run.learner.agent.online.parameters
+        return run.learner.agent.q.network.parameters
 
     assert (weights(1) == weights(3)).all()

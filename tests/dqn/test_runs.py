@@ -56,6 +56,13 @@ def test_it_finds_the_values_and_the_route_of_a_small_world():
     assert max(run.network.values(0).values()) == pytest.approx(0.9**5, abs=0.05)
 
 
+def test_the_textbooks_dqn_learns_too():
+    plain = {"double": False, "dueling": False, "fast_bias": False, "return_steps": 1}
+    run = ql.train(lake(), algorithm="dqn", steps=30_000, gamma=0.9, epsilon=0.5, **plain)
+    assert run.evaluate().mean_length == 6
+    assert len(run.learner.agent.q.network.layers[-1].biases) == 4
+
+
 def test_it_learns_snake_from_its_view():
     run = ql.train(snake(), algorithm="dqn", steps=60_000, validate_every=20_000)
     result = run.evaluate()
@@ -80,7 +87,7 @@ def test_a_collapse_does_not_cost_the_result(tmp_path):
     run = ql.train(lake(), algorithm="dqn", steps=20_000, validate_every=2000)
     good, kept_step = run.evaluate(), run.network.kept_step
     assert good.mean_score == 1
-    run.learner.agent.online.parameters[:] = 0
+    run.learner.agent.q.network.parameters[:] = 0
     run.save(tmp_path / "run.qrun")
 
     for each in (run, ql.load(tmp_path / "run.qrun")):
@@ -124,13 +131,15 @@ def test_validation_leaves_training_alone(make):
     never = ql.train(make(), steps=1000, **QUICK | {"validate_every": 10**6})
     assert len(often.network.validations) > 5
     assert np.array_equal(often.history.records, never.history.records)
-    assert (often.learner.agent.online.parameters == never.learner.agent.online.parameters).all()
+    assert (
+        often.learner.agent.q.network.parameters == never.learner.agent.q.network.parameters
+    ).all()
 
 
 @pytest.mark.parametrize("make", [lambda: "Taxi-v4", Corridor, snake])
 def test_chunks_and_single_steps_change_nothing(make):
     straight, pieces = ql.train(make(), steps=700, **QUICK), ql.Run(make(), steps=700, **QUICK)
-    pieces.network.validation_seconds = 0
+    pieces.validator.seconds = 0
     while pieces.steps < 690:
         pieces.advance(7)
         if pieces.steps % 2:
@@ -182,17 +191,17 @@ def test_a_run_opens_without_its_own_world_and_loses_nothing(tmp_path):
     ("name", "spoil"),
     [
         ("replay.readings", lambda array: array.fill(501)),
-        ("replay.moves", lambda array: array["action"].fill(6)),
+        ("memory.moves", lambda array: array["action"].fill(6)),
         ("replay.forbidden", lambda array: array.fill(True)),
         ("replay.seen", lambda array: array.fill(-5)),
         ("replay.seen", lambda array: array.fill(400)),
-        ("steps", lambda array: array.fill(-1)),
+        ("memory.steps", lambda array: array.fill(-1)),
         ("kept", lambda array: array.fill(np.nan)),
     ],
 )
 def test_a_spoilt_file_is_refused(name, spoil):
     good, bad = io.BytesIO(), io.BytesIO()
-    archive.write(ql.train("Taxi-v4", steps=100, **QUICK), good)
+    ql.train("Taxi-v4", steps=100, **QUICK).write(good)
     with zipfile.ZipFile(good) as source, zipfile.ZipFile(bad, "w") as target:
         for member in source.namelist():
             data = io.BytesIO(source.read(member))

@@ -134,7 +134,7 @@ def altered(members, chance):
             [1, 127, 255]
         )
     else:
-        array = chance.choice([array[:-1], array[None], np.zeros(3)])
+        array = chance.choice([np.atleast_1d(array)[:-1], array[None], np.zeros(3)])
     np.save(file, array)
     return members | {name: file.getvalue()}
 

@@ -11,7 +11,7 @@ import pytest
 
 import qlearnlab as ql
 from qlearnlab.base import files
-from qlearnlab.runs import loading, training
+from qlearnlab.runs import checkpoints, loading
 
 HOLDER = """
 import sys, time
@@ -102,7 +102,7 @@ def test_a_file_that_is_held_for_a_moment_is_still_replaced(refusals, tmp_path):
 
 def test_a_failed_checkpoint_does_not_end_training(refusals, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(files, "WAIT_SECONDS", -1)
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
     refusals[0] = 1
     ql.train("robot-lesson", checkpoint=tmp_path / "run.qrun")
     assert "Access is denied. Training goes on." in caplog.text

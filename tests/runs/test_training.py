@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.runs import training
+from qlearnlab.runs import checkpoints
 
 TABULAR = ["q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda", "dyna-q"]
 DECAYING = {"epsilon_start": 1, "decay_rate": 0.98, "epsilon_min": 0.05, "alpha": 0.3}
@@ -122,7 +122,7 @@ def test_an_interrupt_does_not_wait_for_an_endless_episode():
 
 
 def test_long_runs_checkpoint(tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
     path, saved = tmp_path / "run.qrun", []
     ql.train(
         "robot", steps=10**6, checkpoint=path, progress=lambda _: saved.append(ql.load(path).steps)

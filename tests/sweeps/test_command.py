@@ -53,8 +53,8 @@ def test_a_list_as_train_takes_it_stays_one_value(cli):
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
-        ("--max-steps 1,000", "Commas part values"),
-        ("--alpha 0.1,", "Commas part values"),
+        ("--max-steps 1,000", "Commas separate values"),
+        ("--alpha 0.1,", "Commas separate values"),
         ("--alpha 0.1,fast", "not 'fast'"),
         ("--seed 1,2", "same seeds"),
         ("--option out=x", "argument of that name"),

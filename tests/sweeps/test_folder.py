@@ -10,6 +10,7 @@ import gymnasium
 import pytest
 
 import qlearnlab as ql
+from qlearnlab.base.scripts import load_script
 from qlearnlab.cli.inputs import source_of
 
 
@@ -101,7 +102,7 @@ def test_a_changed_map_is_refused(tmp_path):
 def test_changed_code_is_refused_but_a_new_comment_is_not(own_world, tmp_path, file, old, new):
     def sweep():
         sys.modules.pop("corridor_rules", None)
-        corridor = source_of(f"{own_world}:Corridor")
+        corridor = load_script(own_world).Corridor
         return ql.sweep(corridor, seeds=1, episodes=2, workers=1, out=tmp_path / "out")
 
     path, first = own_world.parent / file, sweep()

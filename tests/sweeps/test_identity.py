@@ -15,7 +15,6 @@ import qlearnlab as ql
 from qlearnlab.analysis.sweeps import pickling
 from qlearnlab.analysis.sweeps.identity import identities
 from qlearnlab.analysis.sweeps.plan import plan
-from qlearnlab.analysis.sweeps.scheduler import suits_threads
 from qlearnlab.base.fingerprint import fingerprint
 
 QUICK = {"seeds": 1, "episodes": 2, "evaluation_episodes": 1, "workers": 1}
@@ -118,19 +117,18 @@ def test_a_lambda_on_an_axis_does_not_repeat_a_configuration():
 
 def test_code_in_the_settings_is_compared_and_copied():
     def setup_with(boost):
-        class Mine:
-            def learn(self):
+        class Mine(ql.Agent):
+            def learn(self, *step):
                 return boost
 
-        [setup] = plan("robot-lesson", {}, 1, "greedy_score", 1, {})[1]
-        assert suits_threads(setup)
-        return setup._replace(settings=dataclasses.replace(setup.settings, algorithm=Mine))
+        [setup] = plan("robot-lesson", {}, 1, "greedy_score", 1, {"algorithm": Mine})[1]
+        return setup
 
     one, same, other = identities([setup_with(1), setup_with(1), setup_with(2)])
     assert one == same != other
     assert setup_with(1).has_user_code
     with pickling.loaded(pickling.dumps(setup_with(3).settings)[0]) as settings:
-        assert settings.algorithm().learn() == 3
+        assert settings.algorithm.agent().learn() == 3
 
 
 def test_objects_may_refer_to_each_other_in_long_cycles():

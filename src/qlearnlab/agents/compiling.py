@@ -159,7 +159,9 @@ def _callback(agent: Agent, passed: Any) -> Callable[[int], int]:
 
 
 def _has_choose(agent: Agent) -> bool:
-    return any(getattr(type(agent), name) is not getattr(Agent, name) for name in ("choose", "explore"))
+    return any(
+        getattr(type(agent), name) is not getattr(Agent, name) for name in ("choose", "explore")
+    )
 
 
 def checked_action(action: Any, agent: Agent) -> int:

@@ -173,9 +173,18 @@ def _learn(
 
 
 @jitable
-def _note(notes: Any, action: int, explored: bool, reward: float, ending: int, update: Update) -> None:
-    notes.action, notes.explored, notes.reward, notes.terminated = action, explored, reward, ending > 0
-    notes.value, notes.future, notes.td_target, notes.td_error, notes.alpha, notes.new_value = update
+def _note(
+    notes: Any, action: int, explored: bool, reward: float, ending: int, update: Update
+) -> None:
+    notes.action, notes.explored, notes.reward, notes.terminated = (
+        action,
+        explored,
+        reward,
+        ending > 0,
+    )
+    notes.value, notes.future, notes.td_target, notes.td_error, notes.alpha, notes.new_value = (
+        update
+    )
 
 
 @jitable

@@ -13,7 +13,6 @@ from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import (
     AGENT_CHOOSES,
     ENDLESS,
-    NO_HOOK,
     Orders,
     choose,
     give_rates,

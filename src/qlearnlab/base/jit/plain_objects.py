@@ -157,11 +157,15 @@ def _pack(
     fields = np.dtype([(name, type(value)) for name, value in numbers.items()], align=True)
     members[NUMBERS] = record = np.array([tuple(numbers.values())], fields)
     types = dict(zip(members, kernels.signature_of(tuple(members.values()))))
-    key = f"{program.cls.__module__}.{program.cls.__qualname__} {code} {constants} {aliases} {types}"
+    key = (
+        f"{program.cls.__module__}.{program.cls.__qualname__} {code} {constants} {aliases} {types}"
+    )
     with compiler.one_at_a_time:
         if key not in _tuple_classes:
             name = f"Object_{fingerprint(key)}"
-            kind = new_type_class(name, *_methods_of(program), constants=constants, aliases=aliases)(types)
+            kind = new_type_class(
+                name, *_methods_of(program), constants=constants, aliases=aliases
+            )(types)
             holds_gil = getattr(program.cls, "holds_gil", False)
             _tuple_classes[key] = type(name, (tuple,), {"holds_gil": holds_gil})
             typeof_impl.register(_tuple_classes[key], lambda *_: kind)

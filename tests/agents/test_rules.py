@@ -203,7 +203,7 @@ def test_double_q_updates_one_estimate_from_the_other():
         run = ql.Run(
             tiny([[1, 1], [1, 1]]), algorithm="double-q", alpha=1, gamma=1, initial_q=0, seed=seed
         )
-        run.learner.agent.memory.pairs[1] = [[5, 1], [2, 3]]  # The first prefers 0, the second 1.
+        run.learner.agent.pairs[1] = [[5, 1], [2, 3]]  # The first prefers 0, the second 1.
         run.q.array[1] = [3.5, 2]
         target = run.step(0).td_target
         assert run.q[0][0] == target / 2
@@ -230,7 +230,7 @@ def test_rankings_always_agree_with_the_table(seed):
     run = ql.train(
         world, algorithm=chance.choice(TABULAR), steps=300, alpha=1, gamma=1, epsilon=0.3, seed=seed
     )
-    rankings, ordered = run.learner.agent.q.rankings, np.sort(run.q.array)
+    rankings, ordered = run.store.values.rankings, np.sort(run.q.array)
     assert np.array_equal(rankings["best"], ordered[:, -1])
     assert np.array_equal(rankings["runner_up"], ordered[:, -2])
     for ranking, row in zip(rankings, run.q.array):
