@@ -24,18 +24,22 @@ import numpy as np, qlearnlab as ql
 tiles = np.where(np.random.default_rng(0).random((1000, 1000)) < 0.2, "#", ".")
 tiles[:3, :3] = tiles[-3:, -3:] = "."
 tiles[0, 0], tiles[-1, -1] = "S", "G"
-ql.solve(ql.world({name!r}, map=["".join(row) for row in tiles], slip={slip}), gamma={gamma})
+world = ql.world({name!r}, map=["".join(row) for row in tiles], slip={slip})
+run = ql.train(world, steps=10**6)
+ql.solve(world, gamma={gamma})
 """
 
 
 def for_quantecon(world):
     """In its sparse form. A lake's holes and goal lead only to themselves, and pay nothing."""
     table = world.transitions
-    states, actions, outcomes = table.probability.shape
+    states, actions = table.first.shape
     pairs = np.arange(states * actions)
-    places = np.repeat(pairs, outcomes), table.next_state.ravel()
-    moves = sparse.csr_matrix((table.probability.ravel(), places), shape=(len(pairs), states))
-    rewards = (table.probability * table.reward).sum(axis=2).ravel()
+    moves = sparse.csr_matrix(
+        (table.probability, table.next_state, table.offsets), (len(pairs), states), copy=True
+    )
+    moves.sum_duplicates()
+    rewards = table.per_pair(table.probability * table.reward).ravel()
     return DiscreteDP(rewards, moves, GAMMA, pairs // actions, pairs % actions)
 
 
@@ -72,7 +76,7 @@ if __name__ == "__main__":
         ("walker", 0.2, 0.99),
         ("robot", 0.2, 0.99),
     ]
-    print("A 1000×1000 map, one fifth walls, as a whole process")
+    print("A 1000×1000 map, one fifth walls, trained briefly and solved, as a whole process")
     show(("world", "slip", "gamma", "seconds", "peak MB"), [large(*each) for each in maps])
     print(f"Random 100×100 slippery lakes at gamma {GAMMA}, to {ERROR} in every state")
     headings = ("seed", "qlearnlab s", "its error", "QuantEcon's best", "QuantEcon s", "ratio")

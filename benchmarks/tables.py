@@ -87,11 +87,12 @@ def timed(world, **settings):
 def shortest_route(world):
     """Breadth first, without the solver."""
     table = world.transitions
+    ending, next_state = table.ending[table.first], table.next_state[table.first]
     seen = frontier = set(np.flatnonzero(table.start).tolist())
     steps = 1
-    while not (table.ending[list(frontier)] == world.goal).any():
+    while not (ending[list(frontier)] == world.goal).any():
         rows = list(frontier)
-        frontier = set(table.next_state[rows][table.ending[rows] == 0].tolist()) - seen
+        frontier = set(next_state[rows][ending[rows] == 0].tolist()) - seen
         seen, steps = seen | frontier, steps + 1
     return steps
 

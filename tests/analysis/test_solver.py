@@ -8,7 +8,8 @@ from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 import qlearnlab as ql
 from qlearnlab.analysis.exact import bellman, solution
 from qlearnlab.worlds.states import NumberedStates
-from qlearnlab.worlds.table import TableWorld, Transitions
+from qlearnlab.worlds.table import TableWorld
+from qlearnlab.worlds.transitions import Transitions
 
 END = None
 
@@ -23,7 +24,9 @@ def table_world(moves, allowed=None, max_steps=10):
                 cells[state, action, place] = chance, to or 0, reward, to is END
     chance, to, reward, ends = np.moveaxis(cells, -1, 0)
     start = np.arange(len(moves)) == 0
-    table = Transitions(chance, to.astype(int), reward, ends.astype(np.int8), 1.0 * start, allowed)
+    table = Transitions.from_padded(
+        chance, to.astype(int), reward, ends.astype(np.int8), 1.0 * start, allowed
+    )
     states, actions = NumberedStates(len(moves)), tuple(range(len(moves[0])))
     return TableWorld("tiny", table, states, actions, {1: "terminated"}, max_steps, {})
 
@@ -52,10 +55,12 @@ def every_policy(world, gamma):
     """Each policy and its values, from the textbook's linear equations."""
     table, rows = world.transitions, np.arange(world.size)
     for policy in itertools.product(*map(np.flatnonzero, table.allowed)):
-        chance, moves = table.probability[rows, policy], np.zeros((world.size, world.size))
-        goes_on = chance * (table.ending[rows, policy] == 0)
-        np.add.at(moves, (rows[:, None], table.next_state[rows, policy]), goes_on)
-        reward = (chance * table.reward[rows, policy]).sum(axis=1)
+        moves, reward = np.zeros((world.size, world.size)), np.zeros(world.size)
+        for row in rows:
+            at = table.outcomes(row, policy[row])
+            chance = table.probability[at]
+            np.add.at(moves[row], table.next_state[at], chance * (table.ending[at] == 0))
+            reward[row] = chance @ table.reward[at]
         yield np.array(policy), np.linalg.solve(np.eye(world.size) - gamma * moves, reward)
 
 
@@ -63,7 +68,7 @@ def backward_induction(world, steps):
     table, values = world.transitions, np.zeros(world.size)
     for _ in range(steps):
         later = np.where(table.ending == 0, values[table.next_state], 0)
-        q = (table.probability * (table.reward + later)).sum(axis=2)
+        q = table.per_pair(table.probability * (table.reward + later))
         values = np.where(table.allowed, q, -np.inf).max(axis=1)
     return values[0]
 
@@ -209,7 +214,7 @@ def test_a_large_lake_satisfies_bellman_and_its_policy_earns_it(gamma, monkeypat
     world = ql.world("FrozenLake-v1", desc=generate_random_map(30, 0.9, seed=0))
     solved, table = ql.solve(world, gamma=gamma), world.transitions
     later = np.where(table.ending == 0, gamma * solved.values[table.next_state], 0)
-    q = (table.probability * (table.reward + later)).sum(axis=2)
+    q = table.per_pair(table.probability * (table.reward + later))
     assert np.abs(q.max(axis=1) - solved.values).max() < 1e-10
     assert solved.policy_values(solved.policy) == pytest.approx(solved.values, abs=1e-8)
     assert solved.start_value > 0

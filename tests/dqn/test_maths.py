@@ -113,7 +113,7 @@ def test_an_update_descends_the_huber_loss_of_masked_double_targets():
     batch, (actions, ends) = agent.batch, (agent.batch.examples[n] for n in ("action", "end"))
     states, next_states = batch.readings[:, 0] - 1, batch.next_readings[:, 0] - 1
     table, each = run.world.transitions, np.arange(len(actions))
-    assert (table.next_state[states, actions, 0] == next_states).all()
+    assert (table.next_state[table.first[states, actions]] == next_states).all()
     assert len(set(ends)) > 20
 
     picks = values_by_numpy(agent.online, online, batch.next_readings)
@@ -121,7 +121,7 @@ def test_an_update_descends_the_huber_loss_of_masked_double_targets():
     picked = np.where(table.allowed[next_states], picks, -np.inf).argmax(axis=1)
     assert (picked != picks.argmax(axis=1)).any(), "the masks must matter"
     assert (picked != np.where(table.allowed[next_states], worths, -np.inf).argmax(axis=1)).any()
-    targets = table.reward[states, actions, 0] / 2 + 0.9 * worths[each, picked]
+    targets = table.reward[table.first[states, actions]] / 2 + 0.9 * worths[each, picked]
     assert batch.examples["td_target"] == pytest.approx(targets, abs=1e-4)
 
     def loss(parameters):

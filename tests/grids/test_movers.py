@@ -55,7 +55,8 @@ def robot_rule(tiles, pay, state, action, astray):
 
 
 def outcomes(world, state, action):
-    table, at, chances = world.transitions, (world.states.row(state), action), Counter()
+    table, chances = world.transitions, Counter()
+    at = table.outcomes(world.states.row(state), action)
     for chance, row, reward, ending in zip(
         table.probability[at], table.next_state[at], table.reward[at], table.ending[at]
     ):
@@ -109,7 +110,7 @@ def test_a_far_goal_beats_a_crash_nearby(name, gamma, length=150):
     world = ql.world(name, map=["S" + "." * (length - 1) + "G", "H" * (length + 1)])
     solution, state = ql.solve(world, gamma=gamma), world.transitions.start.argmax()
     for _ in range(length):
-        move = (state, solution.policy[state], 0)
+        move = world.transitions.first[state, solution.policy[state]]
         state, ending = world.transitions.next_state[move], world.transitions.ending[move]
     assert world.endings[ending] == "goal"
 

@@ -9,7 +9,8 @@ import pytest
 import qlearnlab as ql
 from qlearnlab import lesson
 from qlearnlab.worlds.states import NumberedStates
-from qlearnlab.worlds.table import TableWorld, Transitions
+from qlearnlab.worlds.table import TableWorld
+from qlearnlab.worlds.transitions import Transitions
 
 TABULAR = ["q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda", "dyna-q"]
 
@@ -18,7 +19,7 @@ def tiny(next_states, reward=0.0, terminates=False, allowed=None):
     """A deterministic world that starts in state 0, from `next_states[state][action]`."""
     to = np.array(next_states)[..., None]
     ending, start = np.full(to.shape, int(terminates)), np.eye(len(to))[0]
-    table = Transitions(
+    table = Transitions.from_padded(
         np.ones(to.shape), to, np.full(to.shape, float(reward)), ending, start, allowed
     )
     actions = tuple(range(to.shape[1]))

@@ -83,11 +83,12 @@ def landmarks(world: World) -> list[Mark]:
     if not isinstance(world, TableWorld) or world.grid is None:
         return []
     table, places = world.transitions, world.grid.places
-    happens, pays = table.probability > 0, {}
-    jumps = (table.next_state == table.next_state[:, :1, :1]).all(axis=(1, 2))
-    for row in np.flatnonzero(jumps & (table.reward[:, 0, 0] > 0)):
-        pays[tuple(places[row].tolist())] = table.reward[row, 0, 0]
-    arrives = happens & (table.ending > 0) & (table.reward > 0)
+    first, pays = table.first[:, 0], {}
+    to_one_place = table.next_state == table.per_outcome(table.next_state[first, None])
+    jumps = table.per_pair(to_one_place, np.logical_and).all(axis=1)
+    for row in np.flatnonzero(jumps & (table.reward[first] > 0)):
+        pays[tuple(places[row].tolist())] = table.reward[first[row]]
+    arrives = (table.ending > 0) & (table.reward > 0)
     for row, reward in zip(table.next_state[arrives], table.reward[arrives]):
         pays[tuple(places[row].tolist())] = reward
     labelled = [

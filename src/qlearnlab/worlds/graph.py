@@ -1,10 +1,14 @@
-"""Which states lead to which."""
+"""Which states lead to which.
 
-from typing import NamedTuple
+`scipy.sparse.csgraph` can search too, but it is slow to import and needs far more memory.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlearnlab.base.compiler import kernel
+from qlearnlab.base.compiler import jitable, kernel
+from qlearnlab.worlds.world import GOES_ON
 
 
 class Graph(NamedTuple):
@@ -27,38 +31,53 @@ class Graph(NamedTuple):
         return self.distances(sources) < np.inf
 
 
-def forward_graph(chance: np.ndarray, next_state: np.ndarray) -> Graph:
-    possible = chance > 0
-    count = possible.sum(axis=(1, 2))
-    last = count.cumsum()
-    return Graph(last - count, last, next_state[possible].astype(np.uint32, copy=False))
+class Successors(NamedTuple):
+    """An action's outcomes are numbers `first[state, action]` up to `last[state, action]`.
+
+    One that ends the episode leads nowhere.
+    """
+
+    first: np.ndarray
+    last: np.ndarray
+    probability: np.ndarray
+    next_state: np.ndarray
+    ending: np.ndarray
+
+    def graph(self, backwards: bool = False) -> Graph:
+        """From each state to those that can come just after it, or else just before it."""
+        count = np.zeros(len(self.first), np.uint32)
+        _link(tuple(self), backwards, count, np.empty(0, np.uint32))
+        first = count.cumsum(dtype=np.uint32) - count
+        graph = Graph(first, first.copy(), np.empty(count.sum(), np.uint32))
+        if len(graph.neighbours):
+            _link(tuple(self), backwards, graph.last, graph.neighbours)
+        return graph
 
 
-def reversed_graph(chance: np.ndarray, next_state: np.ndarray) -> Graph:
-    states = len(chance)
-    room = np.zeros(states, np.int64)
-    np.add.at(room, next_state.ravel(), 1)  # np.bincount would copy it into a wider type.
-    first = room.cumsum() - room
-    graph = Graph(first, first.copy(), np.empty(next_state.size, np.uint32))
-    _reverse(chance.reshape(states, -1), next_state.reshape(states, -1), *graph)
-    return graph
+@jitable
+def mean_next(successors: Any, state: int, action: int, values: np.ndarray) -> float:
+    """The mean value of the next state. The end of the episode is worth 0."""
+    first, last, probability, next_state, ending = successors
+    mean = 0.0
+    for each in range(first[state, action], last[state, action]):
+        if ending[each] == GOES_ON:
+            mean += probability[each] * values[next_state[each]]
+    return mean
 
 
 @kernel
-def _reverse(
-    chance: np.ndarray,
-    next_state: np.ndarray,
-    first: np.ndarray,
-    last: np.ndarray,
-    neighbours: np.ndarray,
-) -> None:
-    for state in range(len(chance)):
-        for outcome in range(chance.shape[1]):
-            target = next_state[state, outcome]
-            is_listed = last[target] > first[target] and neighbours[last[target] - 1] == state
-            if chance[state, outcome] > 0 and not is_listed:
-                neighbours[last[target]] = state
-                last[target] += 1
+def _link(successors: Any, backwards: bool, place: np.ndarray, neighbours: np.ndarray) -> None:
+    """Write each neighbour at its state's `place`, and move that on. With no room, only count."""
+    first, last, _, next_state, ending = successors
+    for state in range(len(first)):
+        for action in range(first.shape[1]):
+            for each in range(first[state, action], last[state, action]):
+                if ending[each] == GOES_ON:
+                    here, there = np.uint32(state), next_state[each]
+                    source, target = (there, here) if backwards else (here, there)
+                    if len(neighbours):
+                        neighbours[place[source]] = target
+                    place[source] += 1
 
 
 @kernel

@@ -12,27 +12,10 @@ from qlearnlab.base.compiler import compiled, jitable
 from qlearnlab.base.hints import rarely
 from qlearnlab.base.rng import Rng
 from qlearnlab.worlds.states import States
+from qlearnlab.worlds.transitions import Transitions, cumulative
 from qlearnlab.worlds.world import GOES_ON, TRUNCATED, Scene, Simulation, World
 
 HEADINGS = ("north", "east", "south", "west")
-
-# One thing that may happen: it does when a uniform draw falls in [low, high).
-OUTCOME = np.dtype(
-    [("low", "f8"), ("high", "f8"), ("reward", "f8"), ("state", "u4"), ("ending", "i4")], align=True
-)
-
-
-@dataclass(frozen=True)
-class Transitions:
-    """Everything that can happen. The first four have the shape (states, actions, outcomes)."""
-
-    probability: np.ndarray
-    next_state: np.ndarray
-    reward: np.ndarray  # The mean, where there is noise
-    ending: np.ndarray  # GOES_ON, or a positive code in the world's `endings`
-    start: np.ndarray  # The chance of starting in each state
-    allowed: np.ndarray | None = None  # (states, actions)
-    reward_noise: np.ndarray | None = None  # (states, actions): a normal's standard deviation
 
 
 @dataclass(frozen=True)
@@ -55,22 +38,35 @@ class Grid:
 
 @compiled
 class TableDynamics(NamedTuple):
-    outcomes: np.ndarray
+    offsets: np.ndarray  # These four are the `Transitions`' own arrays.
+    next_state: np.ndarray
+    reward: np.ndarray
+    ending: np.ndarray
+    cumulative: np.ndarray  # Of each pair's probabilities. Empty if no pair has a second outcome.
+    actions: int
+    most_outcomes: int
     starts: np.ndarray
+    start_cumulative: np.ndarray
     allowed: np.ndarray  # Empty if every action is
     reward_noise: np.ndarray  # Empty if there is none
     goal: int  # The ending that scores 1; GOES_ON if the score is the total reward
     rng: Rng
 
     def reset(self) -> int:
-        return _draw(self.starts, self.rng).state
+        count = len(self.starts)
+        if count == 1:
+            return self.starts[0]
+        return self.starts[_draw(self.start_cumulative, 0, count, count, self.rng)]
 
     def step(self, state: int, action: int) -> tuple[int, float, int]:
-        outcome = _draw(self.outcomes[state, action], self.rng)
-        reward = outcome.reward
+        outcome = pair = np.uint32(state * self.actions + action)
+        if self.most_outcomes > 1:
+            first, last = self.offsets[pair], self.offsets[np.uint32(pair + 1)]
+            outcome = _draw(self.cumulative, first, last, self.most_outcomes, self.rng)
+        reward = self.reward[outcome]
         if rarely(len(self.reward_noise) > 0):
-            reward += self.reward_noise[state, action] * self.rng.normal()
-        return outcome.state, reward, outcome.ending
+            reward += self.reward_noise[outcome] * self.rng.normal()
+        return self.next_state[outcome], reward, self.ending[outcome]
 
     def score(self, total_reward: float, ending: int) -> float:
         return total_reward if self.goal == GOES_ON else 1.0 * (ending == self.goal)
@@ -83,17 +79,18 @@ class TableDynamics(NamedTuple):
 
 
 @jitable
-def _draw(outcomes: np.ndarray, rng: Rng) -> Any:
-    """Guess as if the outcomes were equally likely, as they often are, then walk to the truth."""
-    if len(outcomes) == 1:
-        return outcomes[0]
+def _draw(cumulative: np.ndarray, first: int, last: int, usual_count: int, rng: Rng) -> Any:
+    """The first outcome whose cumulative probability is above a uniform draw.
+
+    Guess as if there were the usual count of equally likely ones, then walk to the truth.
+    """
     chance = rng.random()
-    index = np.uint32(chance * len(outcomes))
-    while rarely(chance < outcomes[index].low):
-        index = np.uint32(index - 1)
-    while rarely(chance >= outcomes[index].high):
+    index = min(np.uint32(first + np.uint32(chance * usual_count)), np.uint32(last - 1))
+    while rarely(chance >= cumulative[index]):
         index = np.uint32(index + 1)
-    return outcomes[index]
+    while rarely((index > first) & (chance < cumulative[np.uint32(max(index, 1) - 1)])):
+        index = np.uint32(index - 1)
+    return index
 
 
 class TableWorld(World):
@@ -118,9 +115,7 @@ class TableWorld(World):
         self.endings = {TRUNCATED: "truncated", **endings}
         self.size = len(states)
         self.has_masks = transitions.allowed is not None
-        self.noisy = transitions.reward_noise is not None or bool(
-            (transitions.probability.max(axis=-1) < 1).any()
-        )
+        self.noisy = transitions.reward_noise is not None or transitions.most_outcomes > 1
         self.goal = next((code for code, name in endings.items() if name == "goal"), GOES_ON)
         self.score_name = "goals" if self.goal else "reward"
 
@@ -150,27 +145,23 @@ class TableWorld(World):
     @cached_property
     def _dynamics(self) -> TableDynamics:
         table = self.transitions
-        starts = np.flatnonzero(table.start)
-        allowed, noise = table.allowed, table.reward_noise
+        starts = np.flatnonzero(table.start).astype(np.uint32)
+        has_chance, nothing = table.most_outcomes > 1, np.zeros(0)
         return TableDynamics(
-            outcomes=_outcomes(table.probability, table.next_state, table.reward, table.ending),
-            starts=_outcomes(table.start[starts], starts, 0.0, GOES_ON),
-            allowed=np.zeros((0, 0), bool)
-            if allowed is None
-            else np.array(allowed, bool, order="C"),
-            reward_noise=np.zeros((0, 0)) if noise is None else np.array(noise, float, order="C"),
+            table.offsets,
+            table.next_state,
+            table.reward,
+            table.ending,
+            cumulative=cumulative(table.probability, table.offsets) if has_chance else nothing,
+            actions=len(self.actions),
+            most_outcomes=table.most_outcomes,
+            starts=starts,
+            start_cumulative=cumulative(table.start[starts], np.array([0, len(starts)], np.uint32)),
+            allowed=np.zeros((0, 0), bool) if table.allowed is None else table.allowed,
+            reward_noise=nothing if table.reward_noise is None else table.reward_noise,
             goal=self.goal if self.score_name == "goals" else GOES_ON,
             rng=Rng(np.zeros(1, np.uint64)),
         )
-
-
-def _outcomes(probability: np.ndarray, state: Any, reward: Any, ending: Any) -> np.ndarray:
-    outcomes = np.zeros(probability.shape, OUTCOME)
-    outcomes["state"], outcomes["reward"], outcomes["ending"] = state, reward, ending
-    high = np.cumsum(probability, axis=-1)
-    outcomes["high"] = high / high[..., -1:]  # Exactly 1 at the end, so that every draw lands.
-    outcomes["low"][..., 1:] = outcomes["high"][..., :-1]
-    return outcomes
 
 
 class TableSimulation(Simulation):

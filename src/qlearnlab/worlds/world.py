@@ -18,6 +18,7 @@ from qlearnlab.worlds.states import States
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
 # count. Negative codes only cut it short.
 GOES_ON = 0
+TERMINATED = 1  # In a world that has only one way to end
 TRUNCATED = -1
 
 

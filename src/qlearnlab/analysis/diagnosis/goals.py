@@ -1,5 +1,7 @@
 """What finishing means in a table world, and how likely it is."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from qlearnlab.analysis.exact.model import Model
@@ -27,12 +29,12 @@ def goal_chances(world: TableWorld) -> np.ndarray:
         best_step = table.reward.max(where=possible & ~ends, initial=-np.inf)
         best_end = table.reward.max(where=ends, initial=-np.inf)
         is_goal = ends & (table.reward == best_end if best_step < 0 else table.reward > best_step)
-    return table.probability.sum(axis=2, where=is_goal)
+    return table.per_pair(table.probability * is_goal)
 
 
 def best_chance(model: Model, start: np.ndarray, event: np.ndarray) -> float:
     """The best chance of something that ends the episode, given its chance at each action."""
-    paid = Model(np.where(model.reward > -np.inf, event, -np.inf), *model.parts[1:])
+    paid = replace(model, reward=np.where(model.reward > -np.inf, event, -np.inf))
     rows = np.flatnonzero(model.forwards.reach(start > 0))
     return float(start[rows] @ optimum(paid.renumbered(rows), PATIENCE)[0])
 
@@ -47,5 +49,5 @@ def shuns_goal(solution: Solution, goal: np.ndarray) -> bool:
     model, start = solution.model, solution.world.transitions.start
     if not goal.any() or chance_under(solution.policy, model, start, goal) > HARDLY:
         return False
-    optimal = Model(np.where(solution.optimal, 0, -np.inf), *model.parts[1:])
+    optimal = replace(model, reward=np.where(solution.optimal, 0, -np.inf))
     return best_chance(optimal, start, goal) < HARDLY * best_chance(model, start, goal)

@@ -40,13 +40,13 @@ def trapped(exact: Comparison, policy: np.ndarray) -> tuple[float, str]:
     chain = chain.renumbered(rows)
     if not (stuck := ~chain.backwards.reach(chain.ends[:, 0])).any():
         return 0.0, ""
-    ending_chance = chain.ends * (1 - chain.chance.sum(axis=2))
+    ending_chance = chain.ends * (1 - chain.chance_of_going_on())
     share = 1 - goals.best_chance(chain, exact.start[rows], ending_chance)
 
     place, seen = int(np.where(stuck, distance[rows], np.inf).argmin()), dict[int, int]()
     while place not in seen:
         seen[place] = len(seen)
-        place = int(chain.next_state[place, 0, chain.chance[place, 0].argmax()])
+        place = chain.likeliest_next(place, 0)
     lap = list(seen)[seen[place] :]
     region = np.flatnonzero(chain.forwards.reach(np.arange(len(chain)) == place))
     if len(region) > len(lap):

@@ -5,7 +5,7 @@ from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.base.numerals import counted
 from qlearnlab.worlds.reach import outcomes_in_play
-from qlearnlab.worlds.table import Transitions
+from qlearnlab.worlds.transitions import Transitions
 
 
 def no_reward(case: Evidence) -> Finding | None:

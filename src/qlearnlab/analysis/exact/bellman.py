@@ -1,21 +1,24 @@
-"""Bellman's update, V(s) = max over a of reward + gamma × mean V(s'), applied until values settle.
+"""Value iteration: V(s) = max over a of reward + gamma × mean V(s'), repeated until V stops changing.
 
-Values start below V* and only rise, in place, so each update builds on those just before it.
+Values start below V* and only rise, in place, so each update uses the newest values.
 """
+
+from typing import Any
 
 import numpy as np
 
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.base.compiler import kernel
+from qlearnlab.worlds.graph import mean_next
 
-ROUNDING = 1e-15  # A rise by a smaller share than this is no rise.
+ROUNDING = 1e-15  # A value that rises by a smaller share than this counts as unchanged.
 SWEEPS_PER_ROUND = 40
 # About as much work as solving one policy's equations a few times over
 PASSES, ROUNDS = 10, 100
 
 
-class Ascent:
-    """Values on their way up to V*, and a policy that earns at least that much."""
+class ValueIteration:
+    """Holds values that are at most V*, and a policy that earns at least those values."""
 
     def __init__(self, model: Model, gamma: float, values: np.ndarray, policy: np.ndarray) -> None:
         self.model, self.gamma, self.values, self.policy = model, gamma, values, policy
@@ -26,39 +29,37 @@ class Ascent:
         self.margin = 1e-11 if gamma == 1 and not model.is_certain else 0.0
 
     def settle(self) -> bool:
-        """Raise the values for a while. True if none can rise any more."""
+        """Do a limited number of updates. Return whether the values have converged."""
         if self.model.is_certain:
-            return self._spread(PASSES)
+            return self._sweep(PASSES)
         for _ in range(ROUNDS):
             before = self.values.copy()
-            if self._spread(1):
+            if self._sweep(1):
                 return True
-            # Chance makes values creep, and updating just the policy's own action is far cheaper.
+            # With chance, values converge slowly. Updating only the policy's action is far cheaper.
             rising = np.flatnonzero(self.values > before).astype(np.uint32)
             chain = self.model.following(self.policy[rising], rising)
-            steps = chain.reward[:, 0], chain.chance[:, 0], chain.next_state[:, 0]
-            _follow(rising, *steps, self.gamma, self.values)
+            _follow(rising, chain.reward, tuple(chain.packed()), self.gamma, self.values)
         return False
 
-    def _spread(self, passes: int) -> bool:
+    def _sweep(self, passes: int) -> bool:
         """Update every state, and again whenever one that it leads to rises.
 
-        Good news travels outwards from the rewards, and settled regions cost nothing.
+        Changes spread outwards from the rewards, and states that have converged cost nothing.
         """
         model, head, waiting = self.model, 0, len(self.model)
         queue, queued = np.arange(waiting, dtype=np.uint32), np.ones(waiting, bool)
-        table = model.reward, model.chance, model.next_state, *model.backwards
-        ascent = self.gamma, self.least, self.margin, self.values, self.policy
+        table = model.reward, tuple(model.successors), *model.backwards
+        progress = self.gamma, self.least, self.margin, self.values, self.policy
         for _ in range(passes):
-            head, waiting = _update(*table, *ascent, queue, queued, head, waiting)
+            head, waiting = _update(*table, *progress, queue, queued, head, waiting)
         return not waiting
 
 
 @kernel
 def _update(
     reward: np.ndarray,
-    chance: np.ndarray,
-    next_state: np.ndarray,
+    successors: Any,
     first: np.ndarray,
     last: np.ndarray,
     earlier: np.ndarray,
@@ -72,8 +73,8 @@ def _update(
     head: int,
     waiting: int,
 ) -> tuple[int, int]:
-    """Take one turn round a circular queue of states, in which `waiting` follow `head`."""
-    states, actions, outcomes = chance.shape
+    """Update states from a circular queue, which holds `waiting` of them from `head` on."""
+    states, actions = reward.shape
     for _ in range(states):
         if not waiting:
             break
@@ -83,10 +84,7 @@ def _update(
 
         best, best_action, kept = -np.inf, 0, -np.inf
         for action in range(actions):
-            future = 0.0
-            for each in range(outcomes):
-                future += chance[state, action, each] * values[next_state[state, action, each]]
-            value = reward[state, action] + gamma * future
+            value = reward[state, action] + gamma * mean_next(successors, state, action, values)
             if value > best:
                 best, best_action = value, action
             if action == policy[state]:
@@ -109,16 +107,13 @@ def _update(
 def _follow(
     states: np.ndarray,
     reward: np.ndarray,
-    chance: np.ndarray,
-    next_state: np.ndarray,
+    successors: Any,
     gamma: float,
     values: np.ndarray,
 ) -> None:
     for _ in range(SWEEPS_PER_ROUND):
         for place in range(len(states)):
-            future = 0.0
-            for each in range(chance.shape[1]):
-                future += chance[place, each] * values[next_state[place, each]]
+            future = mean_next(successors, place, 0, values)
             # Values that fade below 1e-308 would slow the processor a hundredfold.
             future = 0.0 if abs(future) < 1e-290 else future
-            values[states[place]] = reward[place] + gamma * future
+            values[states[place]] = reward[place, 0] + gamma * future

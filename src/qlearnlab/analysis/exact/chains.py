@@ -3,6 +3,7 @@
 import numpy as np
 
 from qlearnlab.analysis.exact.model import Model
+from qlearnlab.worlds.world import GOES_ON
 
 MOST_DENSE_STATES = 600  # Up to here a dense solve takes less time than importing SciPy's.
 MOST_STEPS = 1e12  # Rounding grows with the steps that count. Here it leaves about four digits.
@@ -11,40 +12,42 @@ Places = tuple[np.ndarray, np.ndarray]
 
 
 class TooSlowError(Exception):
-    """A policy takes so long to finish that rounding swamps its value."""
+    """A policy takes so long to finish that rounding errors hide its value."""
 
 
 def chain_values(chain: Model, gamma: float) -> np.ndarray:
     """At gamma 1, it is -inf wherever the rewards and costs may never stop."""
-    reward, weight = chain.reward[:, 0], gamma * chain.chance[:, 0]
+    reward, (first, last, probability, next_state, ending) = chain.reward[:, 0], chain.packed()
+    state = np.repeat(np.arange(len(chain), dtype=np.int32), (last - first)[:, 0])
+    weight = gamma * probability * (ending == GOES_ON)
     endless = np.zeros(len(chain), bool)
     if gamma == 1:
         finished = ~chain.backwards.reach(reward != 0)
         endless = chain.backwards.reach(~chain.backwards.reach(finished | chain.ends[:, 0]))
         reward = np.where(endless, 0, reward)
-        weight[finished | endless] = 0
+        weight[(finished | endless)[state]] = 0
     solve = _by_doubling if chain.is_certain else _by_elimination
-    values = solve(reward, weight, chain.next_state[:, 0])
+    counts = weight > 0
+    values = solve(reward, weight[counts], (state[counts], next_state[counts].astype(np.int32)))
     values[endless] = -np.inf
     return values
 
 
-def _by_doubling(reward: np.ndarray, weight: np.ndarray, next_state: np.ndarray) -> np.ndarray:
-    """With one way on from each state, two returns of n steps make one of 2n."""
-    later = np.take_along_axis(next_state, weight.argmax(axis=1)[:, None], axis=1)[:, 0]
-    values, discount = reward.copy(), weight.max(axis=1)
+def _by_doubling(reward: np.ndarray, weight: np.ndarray, places: Places) -> np.ndarray:
+    """For a chain with no chance. Each pass joins two returns of n steps into one of 2n."""
+    values, discount, later = reward.copy(), np.zeros(len(reward)), np.arange(len(reward))
+    discount[places[0]], later[places[0]] = weight, places[1]
     while discount.any():
         values += discount * values[later]
         discount, later = discount * discount[later], later[later]
     return values
 
 
-def _by_elimination(reward: np.ndarray, weight: np.ndarray, next_state: np.ndarray) -> np.ndarray:
-    count, possible = len(reward), weight > 0
-    places = np.nonzero(possible)[0].astype(np.int32), next_state[possible].astype(np.int32)
+def _by_elimination(reward: np.ndarray, weight: np.ndarray, places: Places) -> np.ndarray:
+    count = len(reward)
     solve = _dense if count <= MOST_DENSE_STATES else _sparse
     try:  # A reward of 1 for every step gives the number of steps.
-        values, steps = solve(weight[possible], places, np.stack([reward, np.ones(count)], 1)).T
+        values, steps = solve(weight, places, np.stack([reward, np.ones(count)], 1)).T
     except (np.linalg.LinAlgError, RuntimeError):  # Singular
         raise TooSlowError from None
     if not 0.5 < steps.min() <= steps.max() < MOST_STEPS:

@@ -1,13 +1,15 @@
-"""A table of transitions, cut down to what values depend on."""
+"""A table of transitions as the solver reads it: each action's mean reward, and where it leads."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from qlearnlab.base.compiler import kernel
-from qlearnlab.worlds.graph import Graph, forward_graph, reversed_graph
-from qlearnlab.worlds.table import Transitions
+from qlearnlab.worlds.graph import Graph, Successors, mean_next
+from qlearnlab.worlds.transitions import Transitions, offsets_of
 from qlearnlab.worlds.world import GOES_ON
 
 ACCURACY = 1e-9
@@ -15,48 +17,40 @@ ACCURACY = 1e-9
 
 @dataclass(frozen=True)
 class Model:
-    """With one action in each state it is a chain: the world as one policy meets it."""
+    """With one action in each state it is a Markov chain, such as one policy makes."""
 
     reward: np.ndarray  # (states, actions): the mean; -inf for an action that is forbidden
     ends: np.ndarray  # (states, actions): whether the episode may end
-    chance: np.ndarray  # (states, actions, outcomes): of the outcome, or 0 if it ends the episode
-    next_state: np.ndarray  # (states, actions, outcomes)
+    successors: Successors  # They share the table's arrays. A forbidden action has none.
 
     @classmethod
     def of(cls, table: Transitions) -> "Model":
-        goes_on = table.ending == GOES_ON
-        model = cls(
-            reward=np.einsum(
-                "sao,sao->sa", table.probability, table.reward, dtype=float, order="C"
-            ),
-            ends=np.einsum("sao,sao->sa", table.probability > 0, ~goes_on, order="C"),
-            chance=np.multiply(table.probability, goes_on, dtype=float, order="C"),
-            next_state=np.require(table.next_state, np.int32, ["C", "W"]).view(np.uint32),
-        )
-        if table.allowed is not None:
-            model.forbid(~table.allowed)
-        return model
+        reward = table.per_pair(table.probability * table.reward)
+        ends = table.per_pair(table.ending != GOES_ON, np.logical_or)
+        model = cls(reward, ends, table.successors)
+        return model if table.allowed is None else model.allowing(table.allowed)
 
     def __len__(self) -> int:
         return len(self.reward)
 
     @property
-    def parts(self) -> tuple[np.ndarray, ...]:
-        return self.reward, self.ends, self.chance, self.next_state
+    def outcomes(self) -> int:
+        """How many there are in all."""
+        return int((self.successors.last - self.successors.first).sum())
 
     @property
     def forwards(self) -> Graph:
-        return forward_graph(self.chance, self.next_state)
+        return self.successors.graph()
 
     @cached_property
     def backwards(self) -> Graph:
         """Leads from each state to those that can come just before it."""
-        return reversed_graph(self.chance, self.next_state)
+        return self.successors.graph(backwards=True)
 
     @cached_property
     def is_certain(self) -> bool:
         """Whether each action is sure to end the episode, or sure of its next state."""
-        return not ((self.chance > 0) & (self.chance < 1)).any()
+        return _is_certain(tuple(self.successors))
 
     @cached_property
     def accuracy(self) -> float:
@@ -65,63 +59,109 @@ class Model:
             return 0.0
         return ACCURACY * min(1.0, np.abs(self.reward).max(initial=0, where=self.reward > -np.inf))
 
-    def renumbered(self, order: np.ndarray) -> "Model":
-        """The model of these states, in this order. They must lead to no others."""
-        new_number = np.zeros(len(self), np.uint32)
-        new_number[order] = np.arange(len(order))
-        reward, ends, chance, next_state = (part.take(order, axis=0) for part in self.parts)
-        return Model(reward, ends, chance, new_number[next_state])
-
-    def forbid(self, actions: np.ndarray) -> None:
-        self.reward[actions], self.ends[actions], self.chance[actions] = -np.inf, False, 0
-        vars(self).pop("backwards", None)
+    def allowing(self, allowed: np.ndarray) -> "Model":
+        """The model in which all other actions are forbidden."""
+        first, last = self.successors[:2]
+        successors = self.successors._replace(last=np.where(allowed, last, first))
+        return Model(np.where(allowed, self.reward, -np.inf), self.ends & allowed, successors)
 
     def following(self, policy: np.ndarray, states: np.ndarray | None = None) -> "Model":
         """The chain that a policy makes, for all states or for these."""
         taken = (np.arange(len(self)) if states is None else states) * self.reward.shape[1] + policy
-        parts = (part.reshape(-1, *part.shape[2:]) for part in self.parts)
-        return Model(*(part.take(taken[:, None], axis=0) for part in parts))
+        return self.rearranged(lambda pairs: pairs.take(taken[:, None]))
+
+    def rearranged(self, change: Callable[[np.ndarray], np.ndarray]) -> "Model":
+        """The model with one change made to each array that has the shape (states, actions)."""
+        first, last = map(change, self.successors[:2])
+        successors = self.successors._replace(first=first, last=last)
+        return Model(change(self.reward), change(self.ends), successors)
+
+    def renumbered(self, order: np.ndarray) -> "Model":
+        """The model of these states, in this order. They must lead to no others."""
+        new_number = np.zeros(len(self), np.uint32)
+        new_number[order] = np.arange(len(order))
+        successors = self.packed(order, new_number)
+        return Model(self.reward.take(order, axis=0), self.ends.take(order, axis=0), successors)
+
+    def packed(self, states: Any = None, new_number: Any = ()) -> Successors:
+        """A copy of these states' outcomes, or of all, side by side: that is faster to read."""
+        states = np.arange(len(self)) if states is None else states
+        offsets = offsets_of((self.successors.last - self.successors.first).take(states, axis=0))
+        first, last = (
+            part.reshape(-1, self.reward.shape[1]) for part in (offsets[:-1], offsets[1:])
+        )
+        columns = (np.empty(offsets[-1], each.dtype) for each in self.successors[2:])
+        copy = Successors(first, last, *columns)
+        _pack(tuple(self.successors), states, np.asarray(new_number, np.uint32), tuple(copy))
+        return copy
 
     def action_values(self, values: np.ndarray, gamma: float) -> np.ndarray:
         """Q, given the values of the next states."""
         q = self.reward.copy()
-        _add_future(self.chance, self.next_state, gamma * values, q)
+        _add_future(tuple(self.successors), gamma * values, q)
         return q
 
+    def chance_of_going_on(self) -> np.ndarray:
+        """For each state and action, the chance that the episode does not end."""
+        chance = np.zeros(self.reward.shape)
+        _add_future(tuple(self.successors), np.ones(len(self)), chance)
+        return chance
+
+    def likeliest_next(self, state: int, action: int) -> int:
+        first, last, probability, next_state, _ = self.successors
+        outcomes = slice(first[state, action], last[state, action])
+        return int(next_state[outcomes][probability[outcomes].argmax()])
+
     def heading_for(self, targets: np.ndarray) -> np.ndarray:
-        """A policy that makes for these states, from wherever they can be reached."""
+        """A policy that moves towards these states, from wherever they can be reached."""
         policy, distance = self.reward.argmax(axis=1), self.backwards.distances(targets)
-        _head(self.chance, self.next_state, np.minimum(distance, len(self)), policy)
+        _head(tuple(self.successors), np.minimum(distance, len(self)), policy)
         return policy
 
 
 @kernel
-def _add_future(
-    chance: np.ndarray, next_state: np.ndarray, values: np.ndarray, q: np.ndarray
-) -> None:
-    states, actions, outcomes = chance.shape
-    for state in range(states):
-        for action in range(actions):
-            future = 0.0
-            for each in range(outcomes):
-                if chance[state, action, each]:  # Or 0 × infinity would make NaN.
-                    future += chance[state, action, each] * values[next_state[state, action, each]]
-            q[state, action] += future
+def _is_certain(successors: Any) -> bool:
+    first, last, probability, _, ending = successors
+    for state in range(len(first)):
+        for action in range(first.shape[1]):
+            for each in range(first[state, action], last[state, action]):
+                if ending[each] == GOES_ON and probability[each] < 1:
+                    return False
+    return True
 
 
 @kernel
-def _head(
-    chance: np.ndarray, next_state: np.ndarray, distance: np.ndarray, policy: np.ndarray
-) -> None:
+def _pack(successors: Any, states: np.ndarray, new_number: np.ndarray, copy: Any) -> None:
+    first, last, probability, next_state, ending = successors
+    place = 0
+    for state in states:
+        for action in range(first.shape[1]):
+            for each in range(first[state, action], last[state, action]):
+                target = new_number[next_state[each]] if len(new_number) else next_state[each]
+                copy[2][place], copy[3][place] = probability[each], target
+                copy[4][place] = ending[each]
+                place += 1
+
+
+@kernel
+def _add_future(successors: Any, values: np.ndarray, q: np.ndarray) -> None:
+    for state in range(len(q)):
+        for action in range(q.shape[1]):
+            q[state, action] += mean_next(successors, state, action, values)
+
+
+@kernel
+def _head(successors: Any, distance: np.ndarray, policy: np.ndarray) -> None:
     """Of the actions that may lead nearer, take the one that gains most on average."""
-    states, actions, outcomes = chance.shape
-    for state in range(states):
+    first, last, probability, next_state, ending = successors
+    for state in range(len(first)):
         most = -np.inf
-        for action in range(actions):
+        for action in range(first.shape[1]):
             gain, may_gain = 0.0, False
-            for each in range(outcomes):
-                nearer = distance[state] - distance[next_state[state, action, each]]
-                gain += chance[state, action, each] * nearer
-                may_gain |= chance[state, action, each] * nearer > 0
+            for each in range(first[state, action], last[state, action]):
+                if ending[each] == GOES_ON:
+                    nearer = distance[state] - distance[next_state[each]]
+                    gain += probability[each] * nearer
+                    may_gain |= nearer > 0
             if may_gain and gain > most:
                 most, policy[state] = gain, action

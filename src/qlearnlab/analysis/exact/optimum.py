@@ -1,16 +1,15 @@
 """The optimal values, V*, by modified policy iteration.
 
-Bellman's updates settle most worlds alone. Where they are slow, as they are round loops at a gamma
-near 1, they take turns with solving the equations of the best policy so far.
+Value iteration alone solves most worlds. Where it is slow, as in loops at a gamma near 1, it takes
+turns with solving the equations of the best policy so far.
 """
 
 import numpy as np
 
-from qlearnlab.analysis.exact.bellman import Ascent
+from qlearnlab.analysis.exact.bellman import ValueIteration
 from qlearnlab.analysis.exact.chains import TooSlowError, chain_values
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.undiscounted import stopping_policy, with_way_out
-from qlearnlab.worlds.graph import reversed_graph
 
 MOST_STALLS = 3
 
@@ -40,46 +39,52 @@ def optimum(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _outwards(model: Model) -> np.ndarray:
-    best, backwards = model.reward.max(axis=1), reversed_graph(model.chance, model.next_state)
+    best, backwards = model.reward.max(axis=1), model.successors.graph(backwards=True)
     return np.argsort(backwards.distances(best == best.max()), kind="stable")
 
 
 def _discounted(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     policy, floor = _floor(model, gamma)
-    ascent = Ascent(model, gamma, np.full(len(model), floor), policy)
-    if not ascent.settle():
-        if (unreached := ascent.values <= floor + ascent.least).any():
+    iteration = ValueIteration(model, gamma, np.full(len(model), floor), policy)
+    if not iteration.settle():
+        if (unreached := iteration.values <= floor + iteration.least).any():
             policy[unreached] = model.heading_for(~unreached)[unreached]
-        _finish(ascent)
-    return ascent.values, policy
+        _finish(iteration)
+    return iteration.values, policy
 
 
 def _floor(model: Model, gamma: float) -> tuple[np.ndarray, float]:
-    """A policy, and a value that it keeps up in every state. V* is no less."""
-    kept_up = model.reward / (1 - gamma * np.minimum(1, np.einsum("sao->sa", model.chance)))
-    return kept_up.argmax(axis=1), kept_up.max(axis=1).min()
+    """A policy, and a value that it earns at least in every state: a lower bound on V*."""
+    worth = model.chance_of_going_on()  # In place from here, since the array may be very large
+    np.minimum(worth, 1, out=worth)
+    worth *= -gamma
+    worth += 1
+    np.divide(model.reward, worth, out=worth)  # Of getting this reward at every step
+    return worth.argmax(axis=1), worth.max(axis=1).min()
 
 
 def _undiscounted(model: Model) -> tuple[np.ndarray, np.ndarray]:
     safe, policy, doomed = stopping_policy(model)
     if (model.reward[doomed] > 0).any():
-        # If these states could give up for nothing, only a paying loop would keep them going.
-        _finish(Ascent(with_way_out(model), 1.0, np.zeros(len(model)), np.zeros_like(policy)))
+        # Look for a loop with a positive reward: with a free way to end, only that beats ending.
+        _finish(
+            ValueIteration(with_way_out(model), 1.0, np.zeros(len(model)), np.zeros_like(policy))
+        )
     values = chain_values(safe.following(policy), 1.0)
-    if not (ascent := Ascent(safe, 1.0, values, policy)).settle():
-        _finish(ascent)
+    if not (iteration := ValueIteration(safe, 1.0, values, policy)).settle():
+        _finish(iteration)
     values[doomed], policy[doomed] = -np.inf, model.reward[doomed].argmax(axis=1)
     return values, policy
 
 
-def _finish(ascent: Ascent) -> None:
-    """Solve the policy's equations and improve it, until that gains nothing but rounding."""
-    values, enough, stalls = ascent.values, ascent.model.accuracy / 10, 0
+def _finish(iteration: ValueIteration) -> None:
+    """Solve the policy's equations and improve it, until the values change only by rounding."""
+    values, enough, stalls = iteration.values, iteration.model.accuracy / 10, 0
     before = np.full(len(values), -np.inf)
     while stalls < MOST_STALLS:
-        chain = ascent.model.following(ascent.policy)
-        exact = chain_values(chain, ascent.gamma)
-        # A policy that came to a stop, and was only ever improved, goes on for ever only for gain.
+        chain = iteration.model.following(iteration.policy)
+        exact = chain_values(chain, iteration.gamma)
+        # The first policy stopped. If a better one never does, it has found a loop that pays.
         if (endless := exact == -np.inf).any():
             raise PayingLoopError(int(np.where(endless, chain.reward[:, 0], -np.inf).argmax()))
         gains = (exact - before > enough + 1e-12 * np.abs(exact)).any()
@@ -88,6 +93,6 @@ def _finish(ascent: Ascent) -> None:
         stalls += not gains
         before = np.maximum(before, exact)
         np.maximum(values, exact, out=values)
-        if ascent.settle():
+        if iteration.settle():
             return
     raise TooSlowError

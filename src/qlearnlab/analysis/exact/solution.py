@@ -21,7 +21,7 @@ from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.states import States
 from qlearnlab.worlds.table import TableWorld
 
-MOST_EFFORT = 10**10  # Outcomes weighed for `best_return`: about a minute's work
+MOST_EFFORT = 10**10  # Outcomes read for `best_return`: about a minute's work
 
 Agent = Run | QTable | np.ndarray  # The array holds the column of an action for each row.
 
@@ -83,7 +83,7 @@ class Solution:
         return best
 
     def best_return_for(self, effort: float) -> float | None:
-        """`best_return`, unless it means weighing more than this many outcomes."""
+        """`best_return`, unless it means reading more than this many outcomes."""
         return best_within(self.model, self._start, self.max_steps, effort)
 
     def policy_values(self, agent: Agent) -> np.ndarray:
@@ -99,7 +99,7 @@ class Solution:
         return self.shortfall(self.policy_value(agent))
 
     def shortfall(self, value: float) -> float:
-        """`start_value` less this value; 0 if only rounding parts them."""
+        """`start_value` less this value; 0 if they differ only by rounding."""
         gap = self.start_value - value
         return gap if gap > self._tolerance(abs(self.start_value)) else 0.0
 

@@ -1,6 +1,7 @@
 """Whether two sweeps are the same one, so that their runs may be mixed."""
 
 import contextlib
+import dataclasses
 import dis
 import functools
 import hashlib
@@ -21,7 +22,7 @@ from qlearnlab.analysis.sweeps.parcel import own_modules, pack
 from qlearnlab.analysis.sweeps.plan import Setup, as_data
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.absent import outline
-from qlearnlab.worlds.table import Transitions
+from qlearnlab.worlds.transitions import Transitions
 
 _DATA = (int, float, str, tuple, list, dict, set, frozenset, np.ndarray, np.generic)
 
@@ -79,7 +80,8 @@ def _facts(thing: Any, own: Collection[str]) -> Any:
         case EnvSpec():
             return thing.kwargs
         case Transitions():
-            return hashlib.blake2b(b"".join(map(_bytes, vars(thing).values()))).hexdigest()
+            arrays = (getattr(thing, field.name) for field in dataclasses.fields(thing))
+            return hashlib.blake2b(b"".join(map(_bytes, arrays))).hexdigest()
         case _ if isinstance(thing, gymnasium.Env) or type(thing).__module__ in own:
             arguments = inspect.signature(type(thing).__init__).parameters
             given = _data_in({name: getattr(thing, name, None) for name in arguments})

@@ -112,8 +112,8 @@ def _survey(world: TableWorld) -> Survey:
     ends = possible & (table.ending != GOES_ON)
     goes_on = possible & ~ends
     return Survey(
-        moves=int(possible.any(axis=2).sum()),
-        last_moves=int(ends.any(axis=2).sum()),
+        moves=int(table.per_pair(possible, np.logical_or).sum()),
+        last_moves=int(table.per_pair(ends, np.logical_or).sum()),
         starts=int(np.count_nonzero(table.start)),
         depth=int(distance.max()) + 1,
         best_step=float(table.reward.max(where=goes_on, initial=-np.inf)) if goes_on.any() else 0.0,

@@ -168,14 +168,13 @@ class Chart:
 
     def _route(self, policy: np.ndarray) -> list[int]:
         """The states from the start until the episode ends, or comes back to one of them."""
-        table, taken = self.world.transitions, (np.arange(len(policy)), policy)
-        likeliest = (*taken, table.probability[taken].argmax(axis=1))
-        following, ends = table.next_state[likeliest], table.ending[likeliest]
+        table = self.world.transitions
         route, seen = [int(table.start.argmax())], set[int]()
         while route[-1] not in seen:
             seen.add(state := route[-1])
-            route.append(int(following[state]))
-            if ends[state]:
+            outcome = table.first[state, policy[state]]  # The only one, in a world with no chance
+            route.append(int(table.next_state[outcome]))
+            if table.ending[outcome]:
                 break
         return route
 

@@ -23,7 +23,8 @@ from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.states import States
-from qlearnlab.worlds.table import HEADINGS, TableWorld, Transitions
+from qlearnlab.worlds.table import HEADINGS, TableWorld
+from qlearnlab.worlds.transitions import Transitions
 
 # The layout and the lesson's rewards are from Kev's Robots' "Reinforcement Learning for Beginners".
 LESSON_MAP = ("S..#...", ".#...#.", ".......", "#..#...", ".....#.", ".#.....", "......G")
@@ -102,6 +103,7 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
     here = np.arange(4 * len(cells), dtype=np.int32).reshape(-1, 4)
 
     # Turning and stopping never slip.
+    probability = np.array([chances, *[turns == 0] * 3])
     next_state, ending = np.empty(shape, np.int32), np.zeros(shape, np.int8)
     for action, turn in ((1, -1), (2, 1), (3, 0)):
         next_state[:, :, action] = np.roll(here, -turn, axis=1)[..., None]
@@ -124,8 +126,8 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
 
     start = np.outer(cells.marks == "S", np.equal(HEADINGS, "east"))
     by_state = (here.size, *shape[2:])
-    return Transitions(
-        probability=np.broadcast_to(chances, by_state),
+    return Transitions.from_padded(
+        probability=probability,
         next_state=next_state.reshape(by_state),
         reward=reward.reshape(by_state),
         ending=ending.reshape(by_state),

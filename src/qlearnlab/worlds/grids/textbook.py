@@ -9,7 +9,8 @@ from qlearnlab.worlds.grids.cells import GOAL, STEPS, Cells
 from qlearnlab.worlds.grids.walker import Walk
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.states import States
-from qlearnlab.worlds.table import Grid, TableWorld, Transitions
+from qlearnlab.worlds.table import Grid, TableWorld
+from qlearnlab.worlds.transitions import Transitions
 from qlearnlab.worlds.world import GOES_ON
 
 Rewards = Mapping[str, float] | None
@@ -107,14 +108,14 @@ def bias() -> TableWorld:
     allowed[[a, left_end, right_end], :2] = True
     next_state = np.repeat([[right_end], [left_end], [left_end], [right_end]], len(actions), 1)
     next_state[a, 0] = b
-    table = Transitions(
-        probability=np.ones((*bets.shape, 1)),
+    table = Transitions.from_padded(
+        probability=1,
         next_state=next_state[..., None],
         reward=np.where(bets, -0.1, 0)[..., None],
         ending=np.where(next_state == b, GOES_ON, 1).astype(np.int8)[..., None],
         start=np.eye(len(states))[a],
         allowed=allowed,
-        reward_noise=1.0 * bets,
+        reward_noise=bets[..., None],
     )
     places = np.array([(0, 2), (0, 1), (0, 0), (0, 3)])
     grid = Grid(("G.SG",), places, moves=("west", "east", *["west"] * 10))

@@ -20,7 +20,8 @@ from qlearnlab.worlds.grids.cells import (
 from qlearnlab.worlds.grids.maps import Place, layout_of, options_of
 from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
-from qlearnlab.worlds.table import HEADINGS, TableWorld, Transitions
+from qlearnlab.worlds.table import HEADINGS, TableWorld
+from qlearnlab.worlds.transitions import Transitions
 
 ACTIONS = ("up", "right", "down", "left")  # In the order of HEADINGS
 USUAL_MAP = ("S..#....", ".#.#.##.", ".#...H..", ".###.#.#", "...H.#..", ".#.....G")
@@ -65,11 +66,10 @@ class Walk:
         turns, chances = slips(slip)
         taken = (np.arange(len(ACTIONS))[:, None] + turns) % 4  # [action, outcome]
         next_state, reward = next_state.take(taken, axis=1), reward.take(taken, axis=1)
-        probability = np.broadcast_to(chances, next_state.shape)
         ending, start = self.ending[next_state], self.start / self.start.sum()
         return MapWorld(
             name,
-            Transitions(probability, next_state, reward, ending, start, self.allowed),
+            Transitions.from_padded(chances, next_state, reward, ending, start, self.allowed),
             self.cells,
             ACTIONS,
             self.endings,

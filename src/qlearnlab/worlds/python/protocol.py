@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.world import GOES_ON, TRUNCATED
+from qlearnlab.worlds.world import GOES_ON, TERMINATED, TRUNCATED
 
-TERMINATED = 1
 ENDINGS = {TERMINATED: "terminated", TRUNCATED: "truncated"}
 LARGEST_REWARD = 1e100
 _TRUTHS = (bool, np.bool_)

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.worlds.python.protocol import ENDINGS, TERMINATED
+from qlearnlab.worlds.python.protocol import ENDINGS
 from qlearnlab.worlds.states import NumberedStates
-from qlearnlab.worlds.table import Grid, TableWorld, Transitions
+from qlearnlab.worlds.table import Grid, TableWorld
+from qlearnlab.worlds.transitions import Transitions
 
 # These classes' `step` does nothing but draw from `P`. A subclass may do anything.
 _TOY_TEXT = "gymnasium.envs.toy_text."
@@ -27,27 +28,20 @@ def as_table(name: str, env: Any, max_steps: int, masks: bool) -> TableWorld | N
     if kind not in (LAKE, CLIFF, TAXI) or getattr(env, "fickle_passenger", False):
         return None
     states, actions = range(env.observation_space.n), range(env.action_space.n)
-    rows = [[each for each in env.P[s][a] if each[0] != 0] for s in states for a in actions]
-    width = max(map(len, rows))
-    padded = np.array([row + [(0, 0, 0, False)] * (width - len(row)) for row in rows], float)
-    probability, next_state, reward, done = padded.T.reshape(4, width, len(states), -1).transpose(
-        0, 2, 3, 1
-    )
+    rows = [(s, a, *outcome) for s in states for a in actions for outcome in env.P[s][a]]
+    state, action, probability, next_state, reward, done = np.array(rows, float).T
     start = np.array(env.initial_state_distrib, float)
 
-    is_distribution = all(
-        (each >= 0).all() and np.allclose(each.sum(-1), 1) for each in (probability, start)
-    )
+    pair = (state * len(actions) + action).astype(int)
+    totals = [*np.bincount(pair, probability, len(states) * len(actions)), start.sum()]
+    is_distribution = min(probability.min(), start.min()) >= 0 and np.allclose(totals, 1)
     in_range = np.isin(next_state, states).all() and start.shape == (len(states),)
     if not (is_distribution and in_range and np.isfinite(reward).all()):
         return None
 
-    transitions = Transitions(
-        probability.copy(),
-        next_state.astype(np.int64, order="C"),
-        reward.copy(),
-        np.where(done, TERMINATED, 0).astype(np.int8, order="C"),
-        start,
+    transitions = Transitions.from_outcomes(
+        (len(states), len(actions)),
+        *(state, action, probability, next_state, reward, done != 0, start),
         np.array([*map(env.action_mask, states)], bool) if kind == TAXI and masks else None,
     )
     return (TaxiWorld if kind == TAXI else TableWorld)(
