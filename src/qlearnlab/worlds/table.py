@@ -12,7 +12,7 @@ from qlearnlab.base.compiler import compiled, jitable
 from qlearnlab.base.hints import rarely
 from qlearnlab.base.rng import Rng
 from qlearnlab.worlds.states import States
-from qlearnlab.worlds.transitions import Transitions, cumulative
+from qlearnlab.worlds.transitions import Transitions, thresholds
 from qlearnlab.worlds.world import GOES_ON, TRUNCATED, Scene, Simulation, World
 
 HEADINGS = ("north", "east", "south", "west")
@@ -42,11 +42,12 @@ class TableDynamics(NamedTuple):
     next_state: np.ndarray
     reward: np.ndarray
     ending: np.ndarray
-    cumulative: np.ndarray  # Of each pair's probabilities. Empty if no pair has a second outcome.
+    thresholds: np.ndarray  # Of each outcome. Empty if no pair has a second one.
     actions: int
     most_outcomes: int
+    is_regular: bool  # Whether every pair has that many
     starts: np.ndarray
-    start_cumulative: np.ndarray
+    start_thresholds: np.ndarray
     allowed: np.ndarray  # Empty if every action is
     reward_noise: np.ndarray  # Empty if there is none
     goal: int  # The ending that scores 1; GOES_ON if the score is the total reward
@@ -56,13 +57,20 @@ class TableDynamics(NamedTuple):
         count = len(self.starts)
         if count == 1:
             return self.starts[0]
-        return self.starts[_draw(self.start_cumulative, 0, count, count, self.rng)]
+        chance = self.rng.random()
+        return self.starts[_find(self.start_thresholds, 0, count, int(chance * count), chance)]
 
     def step(self, state: int, action: int) -> tuple[int, float, int]:
         outcome = pair = np.uint32(state * self.actions + action)
         if self.most_outcomes > 1:
+            chance = self.rng.random()
             first, last = self.offsets[pair], self.offsets[np.uint32(pair + 1)]
-            outcome = _draw(self.cumulative, first, last, self.most_outcomes, self.rng)
+            place = np.uint32(chance * self.most_outcomes)  # Right if they are equally likely
+            if self.is_regular:
+                guess = np.uint32(pair * self.most_outcomes + place)
+            else:
+                guess = min(np.uint32(first + place), np.uint32(last - 1))
+            outcome = _find(self.thresholds, first, last, guess, chance)
         reward = self.reward[outcome]
         if rarely(len(self.reward_noise) > 0):
             reward += self.reward_noise[outcome] * self.rng.normal()
@@ -79,17 +87,16 @@ class TableDynamics(NamedTuple):
 
 
 @jitable
-def _draw(cumulative: np.ndarray, first: int, last: int, usual_count: int, rng: Rng) -> Any:
-    """The first outcome whose cumulative probability is above a uniform draw.
-
-    Guess as if there were the usual count of equally likely ones, then walk to the truth.
-    """
-    chance = rng.random()
-    index = min(np.uint32(first + np.uint32(chance * usual_count)), np.uint32(last - 1))
-    while rarely(chance >= cumulative[index]):
-        index = np.uint32(index + 1)
-    while rarely((index > first) & (chance < cumulative[np.uint32(max(index, 1) - 1)])):
-        index = np.uint32(index - 1)
+def _find(thresholds: np.ndarray, first: int, last: int, guess: int, chance: float) -> Any:
+    """The last outcome whose threshold is at most `chance`. Try the guess, then bisect."""
+    index, after = np.uint32(guess), np.uint32(guess + 1)
+    high = thresholds[after] + (after == last)  # The next pair's 0 stands for this one's 1.
+    if rarely(chance < thresholds[index]) or rarely(chance >= high):
+        index, count = np.uint32(first), np.uint32(last - first)
+        while count > 1:
+            half = np.uint32(count >> 1)
+            index = np.uint32(index + half * (chance >= thresholds[np.uint32(index + half)]))
+            count = np.uint32(count - half)
     return index
 
 
@@ -146,19 +153,20 @@ class TableWorld(World):
     def _dynamics(self) -> TableDynamics:
         table = self.transitions
         starts = np.flatnonzero(table.start).astype(np.uint32)
-        has_chance, nothing = table.most_outcomes > 1, np.zeros(0)
+        has_chance = table.most_outcomes > 1
         return TableDynamics(
             table.offsets,
             table.next_state,
             table.reward,
             table.ending,
-            cumulative=cumulative(table.probability, table.offsets) if has_chance else nothing,
+            thresholds=thresholds(table.probability, table.offsets) if has_chance else np.zeros(0),
             actions=len(self.actions),
             most_outcomes=table.most_outcomes,
+            is_regular=len(table.reward) == table.first.size * table.most_outcomes,
             starts=starts,
-            start_cumulative=cumulative(table.start[starts], np.array([0, len(starts)], np.uint32)),
+            start_thresholds=thresholds(table.start[starts], np.array([0, len(starts)], np.uint32)),
             allowed=np.zeros((0, 0), bool) if table.allowed is None else table.allowed,
-            reward_noise=nothing if table.reward_noise is None else table.reward_noise,
+            reward_noise=np.zeros(0) if table.reward_noise is None else table.reward_noise,
             goal=self.goal if self.score_name == "goals" else GOES_ON,
             rng=Rng(np.zeros(1, np.uint64)),
         )

@@ -136,19 +136,19 @@ def offsets_of(counts: np.ndarray) -> np.ndarray:
     return offsets
 
 
-def cumulative(probability: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Each run's running total. It ends at exactly 1, so that every draw lands."""
-    totals = np.empty_like(probability)
+def thresholds(probability: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """For each outcome, the total chance of its pair's earlier ones. A spare 0 follows them all."""
+    totals = np.zeros(len(probability) + 1)
     _accumulate(probability, offsets, totals)
     return totals
 
 
 @kernel
 def _accumulate(probability: np.ndarray, offsets: np.ndarray, totals: np.ndarray) -> None:
-    for run in range(len(offsets) - 1):
+    for pair in range(len(offsets) - 1):
         total = 0.0
-        for each in range(offsets[run], offsets[run + 1]):
-            total += probability[each]
+        for each in range(offsets[pair], offsets[pair + 1]):
             totals[each] = total
-        for each in range(offsets[run], offsets[run + 1]):
+            total += probability[each]
+        for each in range(offsets[pair], offsets[pair + 1]):
             totals[each] /= total

@@ -1,4 +1,4 @@
-"""Value iteration: V(s) = max over a of reward + gamma × mean V(s'), repeated until V stops changing.
+"""Value iteration: V(s) = max over a of reward + gamma × mean V(s'), until V stops changing.
 
 Values start below V* and only rise, in place, so each update uses the newest values.
 """
@@ -21,6 +21,7 @@ class ValueIteration:
     """Holds values that are at most V*, and a policy that earns at least those values."""
 
     def __init__(self, model: Model, gamma: float, values: np.ndarray, policy: np.ndarray) -> None:
+        self.order = _outwards(model)
         self.model, self.gamma, self.values, self.policy = model, gamma, values, policy
         # If no state can rise by this, none is more than least / (1 - gamma) below V*.
         self.least = model.accuracy * max(1 - gamma, 1e-6)
@@ -37,10 +38,13 @@ class ValueIteration:
             if self._sweep(1):
                 return True
             # With chance, values converge slowly. Updating only the policy's action is far cheaper.
-            rising = np.flatnonzero(self.values > before).astype(np.uint32)
-            chain = self.model.following(self.policy[rising], rising)
-            _follow(rising, chain.reward, tuple(chain.packed()), self.gamma, self.values)
+            rising = self.order[(self.values > before)[self.order]]
+            self._evaluate(rising)
         return False
+
+    def _evaluate(self, states: np.ndarray) -> None:
+        chain = self.model.following(self.policy[states], states)
+        _follow(states, chain.reward[:, 0], tuple(chain.packed()), self.gamma, self.values)
 
     def _sweep(self, passes: int) -> bool:
         """Update every state, and again whenever one that it leads to rises.
@@ -48,12 +52,21 @@ class ValueIteration:
         Changes spread outwards from the rewards, and states that have converged cost nothing.
         """
         model, head, waiting = self.model, 0, len(self.model)
-        queue, queued = np.arange(waiting, dtype=np.uint32), np.ones(waiting, bool)
+        queue, queued = self.order.copy(), np.ones(waiting, bool)
         table = model.reward, tuple(model.successors), *model.backwards
         progress = self.gamma, self.least, self.margin, self.values, self.policy
         for _ in range(passes):
             head, waiting = _update(*table, *progress, queue, queued, head, waiting)
         return not waiting
+
+
+def _outwards(model: Model) -> np.ndarray:
+    """With chance, updates do most good in order of distance from the best reward."""
+    if model.is_certain:
+        return np.arange(len(model), dtype=np.uint32)
+    best = model.reward.max(axis=1)
+    distance = model.backwards.distances(best == best.max())
+    return np.argsort(distance, kind="stable").astype(np.uint32)
 
 
 @kernel
@@ -111,9 +124,14 @@ def _follow(
     gamma: float,
     values: np.ndarray,
 ) -> None:
+    last, probability, next_state = successors[1:4]
     for _ in range(SWEEPS_PER_ROUND):
+        each = np.uint32(0)
         for place in range(len(states)):
-            future = mean_next(successors, place, 0, values)
+            future = 0.0
+            while each < last[place, 0]:
+                future += probability[each] * values[next_state[each]]
+                each = np.uint32(each + 1)
             # Values that fade below 1e-308 would slow the processor a hundredfold.
             future = 0.0 if abs(future) < 1e-290 else future
-            values[states[place]] = reward[place, 0] + gamma * future
+            values[states[place]] = reward[place] + gamma * future

@@ -3,7 +3,6 @@
 import numpy as np
 
 from qlearnlab.analysis.exact.model import Model
-from qlearnlab.worlds.world import GOES_ON
 
 MOST_DENSE_STATES = 600  # Up to here a dense solve takes less time than importing SciPy's.
 MOST_STEPS = 1e12  # Rounding grows with the steps that count. Here it leaves about four digits.
@@ -17,9 +16,9 @@ class TooSlowError(Exception):
 
 def chain_values(chain: Model, gamma: float) -> np.ndarray:
     """At gamma 1, it is -inf wherever the rewards and costs may never stop."""
-    reward, (first, last, probability, next_state, ending) = chain.reward[:, 0], chain.packed()
+    reward, (first, last, probability, next_state, _) = chain.reward[:, 0], chain.packed()
     state = np.repeat(np.arange(len(chain), dtype=np.int32), (last - first)[:, 0])
-    weight = gamma * probability * (ending == GOES_ON)
+    weight = gamma * probability
     endless = np.zeros(len(chain), bool)
     if gamma == 1:
         finished = ~chain.backwards.reach(reward != 0)

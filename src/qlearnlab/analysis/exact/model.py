@@ -25,8 +25,15 @@ class Model:
 
     @classmethod
     def of(cls, table: Transitions) -> "Model":
-        reward = table.per_pair(table.probability * table.reward)
-        ends = table.per_pair(table.ending != GOES_ON, np.logical_or)
+        reward, ends = np.zeros(table.first.shape), np.zeros(table.first.shape, bool)
+        _summarise(
+            table.offsets,
+            table.probability,
+            table.reward,
+            table.ending,
+            reward.ravel(),
+            ends.ravel(),
+        )
         model = cls(reward, ends, table.successors)
         return model if table.allowed is None else model.allowing(table.allowed)
 
@@ -84,9 +91,12 @@ class Model:
         return Model(self.reward.take(order, axis=0), self.ends.take(order, axis=0), successors)
 
     def packed(self, states: Any = None, new_number: Any = ()) -> Successors:
-        """A copy of these states' outcomes, or of all, side by side: that is faster to read."""
+        """A copy of these states' outcomes, or of all, side by side: that is faster to read.
+
+        In the copy, an outcome that ends the episode has probability 0.
+        """
         states = np.arange(len(self)) if states is None else states
-        offsets = offsets_of((self.successors.last - self.successors.first).take(states, axis=0))
+        offsets = offsets_of(self.successors.last[states] - self.successors.first[states])
         first, last = (
             part.reshape(-1, self.reward.shape[1]) for part in (offsets[:-1], offsets[1:])
         )
@@ -120,6 +130,21 @@ class Model:
 
 
 @kernel
+def _summarise(
+    offsets: np.ndarray,
+    probability: np.ndarray,
+    reward: np.ndarray,
+    ending: np.ndarray,
+    mean: np.ndarray,
+    ends: np.ndarray,
+) -> None:
+    for pair in range(len(mean)):
+        for each in range(offsets[pair], offsets[pair + 1]):
+            mean[pair] += probability[each] * reward[each]
+            ends[pair] |= ending[each] != GOES_ON
+
+
+@kernel
 def _is_certain(successors: Any) -> bool:
     first, last, probability, _, ending = successors
     for state in range(len(first)):
@@ -138,8 +163,8 @@ def _pack(successors: Any, states: np.ndarray, new_number: np.ndarray, copy: Any
         for action in range(first.shape[1]):
             for each in range(first[state, action], last[state, action]):
                 target = new_number[next_state[each]] if len(new_number) else next_state[each]
-                copy[2][place], copy[3][place] = probability[each], target
-                copy[4][place] = ending[each]
+                copy[2][place] = probability[each] * (ending[each] == GOES_ON)
+                copy[3][place], copy[4][place] = target, ending[each]
                 place += 1
 
 

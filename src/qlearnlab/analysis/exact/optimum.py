@@ -12,6 +12,8 @@ from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.undiscounted import stopping_policy, with_way_out
 
 MOST_STALLS = 3
+# Solving the equations takes 300 bytes for each state. Beyond this many, updates get longer first.
+MOST_FACTORED_STATES, MORE_TRIES = 2_000_000, 3
 
 
 class PayingLoopError(Exception):
@@ -23,24 +25,7 @@ class PayingLoopError(Exception):
 
 def optimum(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     """V*, and a policy that earns it."""
-    solve = _undiscounted if gamma == 1 else lambda model: _discounted(model, gamma)
-    if model.is_certain:
-        return solve(model)
-    # Updates do most good in order of distance from the best reward, and run fastest in the order
-    # of memory. Renumbering the states makes the two the same.
-    order = _outwards(model)
-    new_number, model = np.argsort(order), model.renumbered(order)
-    try:
-        values, policy = solve(model)
-    except PayingLoopError as loop:
-        loop.state = int(order[loop.state])
-        raise
-    return values[new_number], policy[new_number]
-
-
-def _outwards(model: Model) -> np.ndarray:
-    best, backwards = model.reward.max(axis=1), model.successors.graph(backwards=True)
-    return np.argsort(backwards.distances(best == best.max()), kind="stable")
+    return _undiscounted(model) if gamma == 1 else _discounted(model, gamma)
 
 
 def _discounted(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +34,9 @@ def _discounted(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     if not iteration.settle():
         if (unreached := iteration.values <= floor + iteration.least).any():
             policy[unreached] = model.heading_for(~unreached)[unreached]
-        _finish(iteration)
+        is_huge = not model.is_certain and len(model) > MOST_FACTORED_STATES
+        if not (is_huge and any(iteration.settle() for _ in range(MORE_TRIES))):
+            _finish(iteration)
     return iteration.values, policy
 
 

@@ -1,7 +1,7 @@
 """At gamma 1 a total exists only if the rewards and costs come to a stop.
 
-They stop when the episode ends, or when the agent "rests": it stays for ever in a loop whose rewards
-are all 0. A state is "doomed" if no policy is sure to do either, and it is then worth -inf.
+They stop when the episode ends, or when the agent "rests": it stays for ever in a loop whose
+rewards are all 0. A state is "doomed", and worth -inf, if no policy is sure to do either.
 """
 
 from typing import Any
