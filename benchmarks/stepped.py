@@ -57,7 +57,7 @@ def measure(world):
     means, times = [], []
     for seed in range(10):
         began = time.process_time()
-        run = ql.train(world, seed=seed, progress=False)
+        run = ql.train(world, mode="python", seed=seed, progress=False)
         times.append(time.process_time() - began)
         is_blackjack = world == "Blackjack-v1"
         means.append(blackjack_mean(run) if is_blackjack else run.evaluate(200).mean_reward)

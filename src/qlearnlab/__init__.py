@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from qlearnlab.views.exports import export
     from qlearnlab.views.pictures import plot
     from qlearnlab.views.report import report
+    from qlearnlab.worlds.mdp import mdp
     from qlearnlab.worlds.sources import world
     from qlearnlab.worlds.world import World
 
@@ -36,6 +37,7 @@ _HOMES = {
     "export": "views.exports",
     "load": "runs.archive",
     "load_sweep": "analysis.sweeps.folder",
+    "mdp": "worlds.mdp",
     "plot": "views.pictures",
     "postmortem": "analysis.postmortem",
     "report": "views.report",
@@ -54,6 +56,7 @@ __all__ = [
     "export",
     "load",
     "load_sweep",
+    "mdp",
     "plot",
     "postmortem",
     "report",

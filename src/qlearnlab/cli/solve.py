@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 EFFORT = 10**9  # For the best return within the limit: a few seconds' work
 NEVER_MAPS = (".qrun", ".npy", ".json", ".pkl", ".pickle")
-SOURCE_HELP = "A built-in name, a Gymnasium id or a map's file; or a run or a table to grade."
+SOURCE_HELP = "A world, as for train; or a run or a table to grade."
 
 
 def solve(
@@ -54,11 +54,13 @@ def _is_to_grade(source: str, opening: flags.Opening) -> bool:
 
 
 def _world(source: str, opening: flags.Opening) -> "ql.World":
+    from qlearnlab.worlds.sources import with_table
+
     if not (name := source or opening.world):
         raise InputError("Name a world, as in `qlearnlab solve gridworld`, or a file to grade.")
     if opening.columns is not None:
         raise InputError("--columns is for a table. Name the table, and its world with --world.")
-    return ql.world(source_of(name), **options_of(opening.options, opening.option))
+    return with_table(source_of(name), **options_of(opening.options, opening.option))
 
 
 def _as_dict(solution: "Solution", best_return: float | None) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.absent import AbsentWorld, outline
 from qlearnlab.worlds.catalog import WORLDS
+from qlearnlab.worlds.mdp import Mdp
 from qlearnlab.worlds.options import SHAPING_STATES
 from qlearnlab.worlds.plain import plain_in_format_1
 from qlearnlab.worlds.python.adapt import OWN_OPTIONS
@@ -25,7 +26,8 @@ Saved = Mapping[str, Any]  # What `described` wrote
 def described(world: World) -> dict[str, Any]:
     attributes = None if world.attributes is None else dict(world.attributes)
     spelling = 1 if world.plain is plain_in_format_1 else 2
-    return outline(world) | {"attributes": attributes, "spelling": spelling}
+    data = {"mdp": data} if (data := world.as_data()) else {}
+    return outline(world) | {"attributes": attributes, "spelling": spelling} | data
 
 
 def from_format_1(saved: Saved) -> Saved:
@@ -37,8 +39,12 @@ def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) 
     """`source` and `given` are what the user passed: a world or its source, and options."""
     if given and (saved["portable"] or source is None):
         raise InputError(f"a run keeps its world, {next(iter(given))} included")
+    # An environment that was stepped is stepped again, even if it could now be a table.
+    mode = {"mode": "python"} if saved["mode"] == "python" and saved["name"] not in WORLDS else {}
     if saved["portable"] and source in (None, saved["name"]):
-        return sources.rebuild(saved["name"], saved["options"])
+        return sources.rebuild(saved["name"], mode | saved["options"])
+    if source is None and "mdp" in saved:
+        return Mdp.from_data(saved["mdp"])
     if source is None:
         return _spelling_as(saved, AbsentWorld(saved, max_steps))
 
@@ -51,6 +57,8 @@ def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) 
     if lost:
         return _spelling_as(saved, AbsentWorld(saved, max_steps, _asking_for(lost)))
 
+    if not sources.is_ours(source) and "mode" not in given:
+        options = mode | options
     world = sources.again(source, options, given)
     is_namesake = makes_env and world.env is not None and not other_than(saved, world)
     if is_namesake and (differing := _differing(saved, world.env, options, given)):
@@ -66,8 +74,10 @@ def other_than(saved: Saved, world: World) -> str | None:
     """The saved world in a few words, if this is another."""
     if world.name.rpartition(":")[2] != saved["name"].rpartition(":")[2]:  # As in module:Id-v0
         return str(saved["name"])
+    if saved["mode"] != world.mode and saved["name"] not in WORLDS:
+        return f"{saved['name']} with another mode"
     then, now = saved["options"], _as_json(world.options)
-    names = list(then | now)
+    names = [name for name in then | now if name != "mode" or name in then]
     if not saved["portable"] and saved["name"] not in WORLDS:  # Only some arguments are known.
         is_known = saved["attributes"] is not None
         names = [name for name in then if is_known and name in now and not is_lost(then[name])]

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from qlearnlab.base.files import PathLike, WriteError, reserved
+from qlearnlab.base.progress import reporter
 from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
-from qlearnlab.runs.progress import reporter
 
 if TYPE_CHECKING:
     from qlearnlab.runs.run import Run

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from qlearnlab.base.declared import Kind, Real, Several, Switch, Text, Whole
+from qlearnlab.base.declared import Choice, Kind, Real, Several, Switch, Text, Whole
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.grids.marks import BLANK, MOST_MARKS, TILES, plain_mark
+
+MODES = ("python", "table", "compiled")
 
 
 class Cell(Several):
@@ -91,6 +93,7 @@ class Options:
     bins: Annotated[list[int], Several(), "Boxes: how many bins, for all dimensions or for each."]
     bounds: Annotated[Any, Kind(), "Boxes: each dimension's range, such as [[-1,1],[0,5]]."]
     masks: Annotated[bool, Switch(), "Honour the environment's action mask. On by default."]
+    mode: Annotated[str, Choice(MODES), "Your world: step it, or read its table of outcomes."]
 
 
 # A table means something else when one of these changes.

@@ -14,7 +14,7 @@ from qlearnlab.base.literals import from_json, is_lost
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.grids.formats import SUFFIXES
-from qlearnlab.worlds.options import Options
+from qlearnlab.worlds.options import MODES, Options
 from qlearnlab.worlds.python import adapt
 from qlearnlab.worlds.python.bins import check_bounds
 from qlearnlab.worlds.world import World
@@ -27,9 +27,11 @@ def world(source: Any, /, **options: Any) -> World:
 
     An environment is an object with `reset()` and `step(action)`, or its class. Options that
     `qlearnlab worlds --help` does not list go to `gymnasium.make`, or to that class.
+
+    `mode="python"` steps an environment, and `mode="table"` reads all its outcomes first.
     """
     if isinstance(source, World):
-        if options:
+        if options and options != {"mode": source.mode}:
             raise InputError(f"{source!r} is already made, so it takes no options.")
         return source
     if isinstance(source, str) and (name := _BY_GYMNASIUM_ID.get(source, source)) in WORLDS:
@@ -39,7 +41,10 @@ def world(source: Any, /, **options: Any) -> World:
             raise InputError(f"{source} is a map already, so it takes no map option.")
         return _make("A map", maker_of("walker"), options | {"map": source})
 
-    own = checked(Options, {name: options.pop(name, None) for name in adapt.OWN_OPTIONS}, "option")
+    names = [
+        name for name in adapt.OWN_OPTIONS if name != "mode" or not _keeps_mode(source, options)
+    ]
+    own = checked(Options, {name: options.pop(name, None) for name in names}, "option")
     if isinstance(source, str):
         return adapt.from_id(_known_id(source), own, options)
     if isinstance(source, type) or inspect.isfunction(source):
@@ -47,6 +52,27 @@ def world(source: Any, /, **options: Any) -> World:
     for option in options:
         raise unknown("option for an environment", option, adapt.OWN_OPTIONS)
     return adapt.from_object(source, own)
+
+
+def with_table(source: Any, /, **options: Any) -> World:
+    """As `world`, but an environment's table is read unless another mode is asked for."""
+    return world(source, **options if is_ours(source) else {"mode": "table"} | options)
+
+
+def is_ours(source: Any) -> bool:
+    """Whether it is a world already, a built-in name or a map, and so no environment."""
+    if isinstance(source, str):
+        return _BY_GYMNASIUM_ID.get(source, source) in WORLDS or _is_path(source)
+    return isinstance(source, World | os.PathLike)
+
+
+def _keeps_mode(source: Any, options: dict[str, Any]) -> bool:
+    """Whether `mode` is an argument of the environment's own, such as mode="hard"."""
+    if options.get("mode") in (None, *MODES):
+        return False
+    if isinstance(source, str):
+        return not adapt.is_standard(source)
+    return callable(source) and "mode" in inspect.signature(source).parameters
 
 
 def rebuild(name: str, options: dict[str, Any], plugin: Any = None) -> World:
@@ -67,6 +93,8 @@ def again(source: Any, options: dict[str, Any], given: dict[str, Any] | None = N
         options = {}
     elif not isinstance(source, str | type) and not inspect.isfunction(source):
         options = {name: value for name, value in options.items() if name in adapt.OWN_OPTIONS}
+        if options.get("mode") not in MODES:
+            options.pop("mode", None)
     made = world(source, **_from_file(options), **given or {})
     if made.lacks_bounds and bounds is not None:
         made.use_bounds(check_bounds(bounds, len(made.options["bins"])))
@@ -92,12 +120,16 @@ def maker_of(name: str) -> Callable[..., World]:
 
 def _make(name: str, maker: Callable[..., World], options: dict[str, Any]) -> World:
     options = checked(Options, options, "option")
+    mode = options.pop("mode", None)
     takes = inspect.signature(maker).parameters
     for option in options.keys() - takes.keys():
         raise InputError(
             f"{name} has no option {option!r}. It takes: {', '.join(takes) or 'none'}."
         )
-    return maker(**options)
+    made = maker(**options)
+    if mode not in (None, made.mode):
+        raise InputError(f'{name} is built in, and its only mode is "{made.mode}".')
+    return made
 
 
 def _is_path(text: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays, require
+from qlearnlab.errors import InputError
 from qlearnlab.worlds.plain import ComparedName, Plain, atoms, plain
 
 SPARE_ROWS = 4096
@@ -171,6 +172,36 @@ class SeenStates(States):
         for row in self.aliases.values():
             require(type(row) is int and 0 <= row < len(self), "list of states")
         self.rows.update(self.aliases)
+
+
+class ListedStates(SeenStates):
+    """All the states that there are: those that were `seen`, perhaps in another `order`."""
+
+    grows = False
+
+    def __init__(self, seen: SeenStates, order: Sequence[int] | None = None) -> None:
+        order = range(len(seen)) if order is None else order
+        super().__init__([seen.listing[row] for row in order])
+        new_row = {row: place for place, row in enumerate(order)}
+        self.rows, self.by_equality, self.aliases = (
+            {state: new_row[row] for state, row in rows.items()}
+            for rows in (seen.rows, seen.by_equality, seen.aliases)
+        )
+
+    def row(self, state: Any) -> int:
+        if (row := super().row(state)) is None:
+            raise KeyError(state)
+        return row
+
+    def add(self, state: Any) -> int:
+        return self.row(state)
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        self.restore_listed(saved)
+
+    def restore_listed(self, saved: Mapping[str, np.ndarray]) -> None:
+        if list(_from_bytes(saved["listing"])) != self.listing:
+            raise InputError("it was trained on other states than this world has")
 
 
 def _hashes_by_value(state: Any) -> bool:

@@ -126,6 +126,16 @@ class TableWorld(World):
         self.goal = next((code for code, name in endings.items() if name == "goal"), GOES_ON)
         self.score_name = "goals" if self.goal else "reward"
 
+    @property
+    def fully_observed(self) -> "TableWorld":
+        """The world with a state for each row of `transitions`. Its first states are these."""
+        return self
+
+    @cached_property
+    def shows(self) -> np.ndarray:
+        """For each row of `transitions`, the row of the state that the agent sees."""
+        return np.arange(self.size)
+
     def new_states(self) -> States:
         return self.states
 

@@ -105,6 +105,7 @@ class World(ABC):
     mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
     score_name = "reward"
     has_masks = False
+    leaves_out: tuple[str, ...] = ()  # Attributes that are known to matter, and not in its states
     shared = False  # Whether its simulations are all one object, and so must take turns by episode
 
     options: dict[str, Any]  # As plain JSON values
@@ -146,6 +147,10 @@ class World(ABC):
     def without_masks(self) -> "World":
         """The same world with masks=False; or this one, if it has no such option."""
         return self
+
+    def as_data(self) -> dict[str, Any] | None:
+        """If it is only numbers that no name or option gives: those, for a run file to hold."""
+        return None
 
     def describe(self, state: Any) -> str:
         """A state in words."""

@@ -30,7 +30,8 @@ def can_compare(run: Run) -> bool:
 class Comparison:
     def __init__(self, run: Run) -> None:
         assert isinstance(run.world, TableWorld)
-        self.world, self.settings, self.start = run.world, run.settings, run.world.transitions.start
+        self.world, self.shows = run.world.fully_observed, run.world.shows
+        self.settings, self.start = run.settings, run.world.transitions.start
         self.policy = policy_of(run, run.world)
         self.solution: Solution | None = None
         self.refusal: InputError | None = None  # Why there is no solution

@@ -38,6 +38,8 @@ def findings_in(case: Evidence) -> list[Finding]:
     farming = check(reward_farming)
     found = list(filter(None, [farming, *map(check, (untrained, no_reward, always_truncated))]))
     cause = None if found else check(hidden_state) or check(unstable)
+    if found and case.world.leaves_out and case.run.steps:  # This cause is certain.
+        found = [*filter(None, [check(hidden_state)]), *found]
     stuck = None if farming else check(loop)
     # Values that were set by hand, or imported, may loop without any lack of practice.
     is_explained = found or cause or (stuck and not case.run.steps)

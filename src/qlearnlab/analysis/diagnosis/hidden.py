@@ -17,12 +17,15 @@ FEWEST_EPISODES = 30
 PROBING_STEPS, MOST_CONFLICTS = 2000, 3
 CONFUSED = 0.2  # With the right sensors, the share is 0.
 REPLAYS, AGREEING = 30, 8  # Chance gives two outcomes eight times each at most once in 65,536.
+NOTICEABLE = 0.01  # As a share of all that is at stake
 
 Cause = tuple[str, Remedy]
 
 
 def hidden_state(case: Evidence) -> Finding | None:
-    if case.world.mode == "table" or len(case.history) < FEWEST_EPISODES or not case.is_low:
+    if case.world.mode == "table":
+        return _left_out(case)
+    if len(case.history) < FEWEST_EPISODES or not case.is_low:
         return None
     _, middle, late = (part.mean() for part in np.array_split(case.history.scores, 3))
     is_snake = isinstance(case.world, SnakeWorld)
@@ -33,6 +36,25 @@ def hidden_state(case: Evidence) -> Finding | None:
         return None
     stalled = f"The score has stalled at {number(late)} {case.world.score_name} an episode"
     return Finding.of("hidden-state", f"{stalled}, because {cause[0]}.", cause[1])
+
+
+def _left_out(case: Evidence) -> Finding | None:
+    """A table knows what its states leave out. That matters if no one action is always best."""
+    exact = case.exact if case.world.leaves_out else None
+    if not exact or not exact.solution or exact.share_lost < NOTICEABLE:
+        return None
+    rows, always_best = exact.best_route, np.ones((len(exact.shows), len(case.world.actions)), bool)
+    np.logical_and.at(always_best, exact.shows[rows], exact.solution.optimal[rows])
+    if always_best.any(axis=1).all():
+        return None
+    names = " and ".join(f"`{name}`" for name in case.world.leaves_out)
+    state = exact.world.states[int(always_best.any(axis=1).argmin())]
+    message = (
+        f"The agent cannot see all that matters: the state leaves out {names}. In state {state}, "
+        f"the best action depends on it. {case.standing}"
+    )
+    remedy = Remedy(f"Add {names} to the state that reset() and step() return.")
+    return Finding.of("hidden-state", message, remedy)
 
 
 def _random_play(case: Evidence, steps: int) -> list[Moment]:

@@ -144,7 +144,7 @@ def _still_rising(case: Evidence) -> str | None:
 def _tries_on_best_route(case: Evidence) -> np.ndarray:
     exact = case.exact
     assert exact and exact.solution
-    return case.run.q.visits[exact.best_route, exact.solution.policy[exact.best_route]]
+    return case.run.q.visits[exact.shows[exact.best_route], exact.solution.policy[exact.best_route]]
 
 
 def _novelty(case: Evidence) -> float:

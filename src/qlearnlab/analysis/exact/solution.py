@@ -17,8 +17,8 @@ from qlearnlab.learning.settings import check_given
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
 from qlearnlab.worlds.absent import AbsentWorld
-from qlearnlab.worlds.sources import world as make_world
-from qlearnlab.worlds.states import States
+from qlearnlab.worlds.sources import with_table
+from qlearnlab.worlds.states import SeenStates, States
 from qlearnlab.worlds.table import TableWorld
 
 MOST_EFFORT = 10**10  # Outcomes read for `best_return`: about a minute's work
@@ -35,9 +35,13 @@ class UnboundedError(InputError):
 
 
 class Solution:
-    """The exact answers for one world at one gamma. Arrays have a row for each of `states`."""
+    """The exact answers for one world at one gamma. Arrays have a row for each of `states`.
+
+    If the world's states leave something out, they are the answers for an agent that sees it all.
+    """
 
     def __init__(self, world: TableWorld, gamma: float, max_steps: int) -> None:
+        self.as_played, world = world, world.fully_observed
         self.world, self.gamma, self.max_steps, self.states = world, gamma, max_steps, world.states
         self.model, self._start = Model.of(world.transitions), world.transitions.start
         # V*, and for each row the column of an optimal action. Taken together, those earn V*.
@@ -109,9 +113,9 @@ class Solution:
 
     def _chain(self, agent: Agent) -> Model:
         if self.world.has_masks and isinstance(agent, Run | QTable) and not agent.world.has_masks:
-            world = self.world.without_masks()  # It is graded as it plays.
+            world = self.as_played.without_masks()  # It is graded as it plays.
             return Model.of(world.transitions).following(policy_of(agent, world))
-        return self.model.following(policy_of(agent, self.world))
+        return self.model.following(policy_of(agent, self.as_played))
 
     def _optimum(self, model: Model, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         try:
@@ -146,34 +150,49 @@ class Solution:
 def solve(world: Any, *, gamma: float | None = None, max_steps: int | None = None) -> Solution:
     """Solve a world that has a table of transitions: anything that `ql.world` takes, or a run's.
 
+    An environment is read with `mode="table"`.
+
     `gamma` and `max_steps` default to the run's, or else to those that `ql.train` would use.
     """
     given = check_given({"gamma": gamma, "max_steps": max_steps})
     if isinstance(world, Run):
         given = {"gamma": world.settings.gamma, "max_steps": world.settings.max_steps} | given
         world = world.world
-    world = make_world(world)
+    world = with_table(world)
     if isinstance(world, AbsentWorld):
         raise world.refusal()
     if not isinstance(world, TableWorld):
         raise InputError(
             f"{world.name} has no table of transitions that can be trusted, so it cannot be "
-            "solved exactly. Maps, the robot, the textbook worlds and Gymnasium's toy text can."
+            "solved exactly. Maps, the robot, the textbook worlds and Gymnasium's toy text can, "
+            'and so can your own class: make its world with mode="table".'
         )
     settings = settings_for(world, given)
     return Solution(world, settings.gamma, settings.max_steps)
 
 
 def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
-    """For each of the world's rows, the column of the agent's action."""
+    """For each row of the world's transitions, the column of the agent's action."""
+    full = world.fully_observed
     if isinstance(agent, Run | QTable):
-        if (agent.world.size, agent.world.actions) != (world.size, world.actions):
+        if agent.world.actions != world.actions or agent.world.size not in (
+            None,
+            world.size,
+            full.size,
+        ):
             raise InputError(f"That agent is for {agent.world!r}, and this is {world!r}.")
         if isinstance(agent, Run) and not isinstance(agent.learner, TableLearner):
-            values = np.array([agent.learner.action_values(row)[0] for row in range(world.size)])
-            return QTable(world, world.states, values).policy()
-        table = agent.q if isinstance(agent, Run) else agent
-        return table.policy() if table.states is world.states else _by_state(table, world)
+            values = np.array([agent.learner.action_values(each)[0] for each in world.states])
+        else:
+            table = agent.q if isinstance(agent, Run) else agent
+            if table.states is full.states:
+                return table.policy()
+            values = _by_state(table, full if agent.world.size == full.size else world)
+        values = values if len(values) == full.size else values[world.shows]
+        return QTable(full, full.states, values).policy()
+    if np.shape(agent) == (world.size,):
+        agent = np.asarray(agent)[world.shows]
+    world = full
     policy, actions = np.asarray(agent), len(world.actions)
     fits = policy.shape == (world.size,) and policy.dtype.kind in "iu"
     if not fits or policy.min() < 0 or policy.max() >= actions:
@@ -190,11 +209,15 @@ def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
 
 def _by_state(table: QTable, world: TableWorld) -> np.ndarray:
     """The table may number its rows in another way, or lack some, or know nothing of masks."""
-    if type(table.states) is type(world.states) and not table.states.grows:
-        values = table.array
-    else:
-        values = np.array([list(table[state].values()) for state in world.states])
-    return QTable(world, world.states, values).policy()
+    is_numbered = type(table.states) is type(world.states) and not isinstance(
+        table.states, SeenStates
+    )
+    if table.states is world.states or (is_numbered and not table.states.grows):
+        return table.array
+    try:
+        return np.array([list(table[state].values()) for state in world.states])
+    except KeyError as error:
+        raise InputError(f"That agent's table has no state {error}.") from None
 
 
 def _mean(values: np.ndarray, start: np.ndarray) -> float:

@@ -222,7 +222,8 @@ def _set_up(
 
 
 def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:
-    if inspect.isclass(source) or inspect.isfunction(source):
+    # A table never changes, so it is read only once.
+    if (inspect.isclass(source) or inspect.isfunction(source)) and world.mode != "table":
         return functools.partial(sources.world, source, **dict(sorted(options.items())))
     return functools.partial(sources.world, world)
 

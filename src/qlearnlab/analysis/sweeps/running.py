@@ -14,8 +14,8 @@ from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.scheduler import Scheduler, Wanted
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.files import PathLike
+from qlearnlab.base.progress import reporter
 from qlearnlab.errors import InputError
-from qlearnlab.runs.progress import reporter
 
 Progress = bool | Callable[[Sweep], Any] | None
 

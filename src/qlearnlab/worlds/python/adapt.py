@@ -6,20 +6,19 @@ from typing import Any
 
 import gymnasium
 from gymnasium.envs.registration import parse_env_id
-from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
+from gymnasium.wrappers import TimeLimit
 
 from qlearnlab.base.declared import Whole
 from qlearnlab.base.literals import is_lost, to_json
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.python.attributes import attributes_of
 from qlearnlab.worlds.python.chance import OwnChance
+from qlearnlab.worlds.python.modes import in_mode
 from qlearnlab.worlds.python.old_gym import is_old, layers_of
-from qlearnlab.worlds.python.toy_text import as_table
 from qlearnlab.worlds.python.world import PythonWorld
 from qlearnlab.worlds.world import World
 
-OWN_OPTIONS = ("actions", "bins", "bounds", "masks")
-USUAL_MAX_STEPS = 1000
+OWN_OPTIONS = ("actions", "bins", "bounds", "masks", "mode")
 _LIMIT = Whole(-1, 2**32 - 1)  # To Gymnasium, -1 is no limit.
 _STANDARD = tuple(f"gymnasium.envs.{family}" for family in ("toy_text", "classic_control", "box2d"))
 
@@ -63,7 +62,7 @@ def from_id(env_id: str, options: dict[str, Any], arguments: dict[str, Any]) -> 
     limit = arguments.get("max_episode_steps")
     limit = registered if limit is None else _LIMIT.check("max_episode_steps", limit)
     fresh_env = functools.partial(make, **arguments) if standard else None
-    world = _adapt(env_id, env, limit, options, fresh_env)
+    world = in_mode(env_id, env, limit, options, fresh_env)
     world.env = env
     world.options |= stored
     world.portable = standard and not any(map(is_lost, world.options.values()))
@@ -108,35 +107,9 @@ def _from_environment(env: Any, options: dict[str, Any]) -> World:
         for layer in layers_of(env)
         if isinstance(layer, TimeLimit) or is_old(layer, "TimeLimit")
     ]
-    world = _adapt(name, env, min(limits, default=None), options, None)
+    world = in_mode(name, env, min(limits, default=None), options, None)
     world.portable, world.env = False, env
     return world
-
-
-def _adapt(
-    name: str, env: Any, limit: int | None, options: dict[str, Any], fresh_env: Any
-) -> World:
-    max_steps = limit if isinstance(limit, int) and 0 < limit < 2**32 else USUAL_MAX_STEPS
-    if options.keys() <= {"masks"} and _is_untouched(env):
-        table = as_table(name, env.unwrapped, max_steps, options.get("masks", True))
-        if table is not None:
-            return table
-    return PythonWorld(name, env, max_steps, fresh_env, **options)
-
-
-def _is_untouched(env: Any) -> bool:
-    """Whether it acts just as Gymnasium wrote it: no other wrapper, and no method replaced."""
-    *wrappers, inner = layers = layers_of(env)
-    methods = [getattr(layer, name) for layer in layers for name in ("reset", "step")]
-    return (
-        all(type(each) in (TimeLimit, OrderEnforcing, PassiveEnvChecker) for each in wrappers)
-        and all(inspect.ismethod(each) and _is_gymnasiums(each) for each in methods)
-        and getattr(inner, "render_mode", None) != "human"
-    )
-
-
-def _is_gymnasiums(method: Any) -> bool:
-    return method.__func__.__globals__["__name__"].startswith("gymnasium.")
 
 
 def _stored(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class Environment:
         """Remove those that the next reset changes: they are its state, and not its set-up."""
         self._watched = attributes
 
-    def reset(self, seed: int, user: object) -> tuple[Any, Any]:
+    def reset(self, seed: int | None, user: object) -> tuple[Any, Any]:
         """The first observation, and its info."""
         self.last_user = user
         result = self._reset(seed)
@@ -59,6 +59,14 @@ class Environment:
                 "The state ends in a dict, and reset() seems to return (state, info). "
                 "Make reset() return the pair (state, {})."
             )
+
+    def try_a_step(self) -> None:
+        """Check that `reset` and `step` return what they should."""
+        state, info = self.reset(0, user=None)
+        allowed = self.allowed(state, info, GOES_ON)
+        result = self.env.step(self.actions[0 if allowed is None else allowed.argmax()])
+        self.check_first_step(state, info, result)
+        unpack_step(result)
 
     def allowed(self, observation: Any, info: Any, ending: int) -> np.ndarray | None:
         """Which actions may be taken next. None if all may."""
@@ -87,11 +95,11 @@ class Environment:
                     break
         return seen
 
-    def _reset(self, seed: int) -> Any:
+    def _reset(self, seed: int | None) -> Any:
         if self._takes_seed:
             result = self.env.reset(seed=seed)
         else:
-            if _has_old_seeding(self.env):
+            if seed is not None and _has_old_seeding(self.env):
                 self.env.seed(seed)
             result = self.env.reset()
         if result is None:

@@ -24,6 +24,7 @@ from qlearnlab.worlds.world import World
 MOST_LISTED = 2**16  # Up to this many states all get a row at the start, in their natural order.
 MOST_NUMBERS = 10_000  # In one observation
 SAMPLED_STEPS = 2000
+USUAL_MAX_STEPS = 1000
 
 
 class PythonWorld(World):

@@ -1,4 +1,4 @@
-"""How training and sweeps report their progress: to a function, or as a bar on stderr."""
+"""How long work reports its progress: to a function, or as a bar on stderr."""
 
 import contextlib
 import sys

@@ -1,0 +1,1 @@
+"""`mode="table"`: reading a table of transitions from an environment's code. See search.py."""
