@@ -1,4 +1,5 @@
 """Problems as people write them."""
+# ruff: noqa: RUF012
 
 import random
 

@@ -43,8 +43,14 @@ class ValueIteration:
         return False
 
     def _evaluate(self, states: np.ndarray) -> None:
-        chain = self.model.following(self.policy[states], states)
-        _follow(states, chain.reward[:, 0], tuple(chain.packed()), self.gamma, self.values)
+        """Repeat the policy's own update in these states."""
+        # That runs fastest in the order of memory, so the values are put in `order` meanwhile.
+        place = np.empty_like(self.order)
+        place[self.order] = np.arange(len(place))
+        chain, values = self.model.following(self.policy[states], states), self.values[self.order]
+        successors = tuple(chain.packed(new_number=place))
+        _follow(place[states], chain.reward[:, 0], successors, self.gamma, values)
+        self.values[self.order] = values
 
     def _sweep(self, passes: int) -> bool:
         """Update every state, and again whenever one that it leads to rises.

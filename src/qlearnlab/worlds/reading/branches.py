@@ -15,6 +15,7 @@ from qlearnlab.worlds.reading.retries import Retries, expected_visits
 
 MOST_BRANCHES = 100_000  # Of one call to `reset` or `step`
 MOST_DRAWS = 1000  # In one such call
+HOPELESS = 10**12  # Ways for dice to fall, as when cards are shuffled
 MOST_GUESSES = 64
 # A long run of draws is dropped once it is this unlikely, or some would never end.
 LONG, NEGLIGIBLE = 20, 1e-15
@@ -42,6 +43,7 @@ class Branch:
         self.guesses, self.guessed = list(guesses), list[str]()
         self.is_rerun = bool(guesses)
         self.reach = 1.0  # The probability of all its choices
+        self.ways = 1  # How its fair dice, so far, could have fallen
         self.origin, self.probability = 0, 1.0  # The last retry that it passed; of those since
         self.retries = Retries(tree.fingerprint)
         self.floats: list[tuple[float, Any]] = []  # What `float()` gave for a continuous draw
@@ -56,6 +58,8 @@ class Branch:
             if self.is_rerun or (self.draws > LONG and self.reach < NEGLIGIBLE):
                 self.stop(_Cut())
             first, *others = (option for option, weight in enumerate(weights) if weight > 0)
+            if self.ways > HOPELESS and not self.origin:
+                self.tree.too_many()
             self.tree.add([[*self.choices, option] for option in reversed(others)])
             self.choices.append(first)
         option = self.choices[self.draws]
@@ -64,6 +68,7 @@ class Branch:
             refuse(f"draws more than {MOST_DRAWS:,} times in one step")
         if option >= len(weights):
             refuse("draws from other options each time that it is run from the same state")
+        self.ways *= len(weights) if len(weights) > 2 and weights[0] == weights[-1] else 1
         self.reach *= weights[option]
         self.probability *= weights[option]
         return option
@@ -108,7 +113,10 @@ class Tree(Generic[Result]):
         self.waiting += branches
         self.count += len(branches)
         if self.count > MOST_BRANCHES:
-            refuse(f"is one of the draws that give one step over {MOST_BRANCHES:,} outcomes")
+            self.too_many()
+
+    def too_many(self) -> NoReturn:
+        refuse(f"is one of the draws that give one step over {MOST_BRANCHES:,} outcomes")
 
     def outcomes(self) -> dict[Result, float]:
         """Each result of the call, and its probability."""

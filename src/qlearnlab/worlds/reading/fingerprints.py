@@ -52,7 +52,7 @@ class Fingerprinter:
             draws = ((draw.distribution, draw.low, draw.high) for draw in value.terms)
             return kind, value.constant, *value.terms.values(), *draws
         if kind is StandIn:
-            return kind
+            return kind, value.seeded_at
         if id(value) in self.fixed or issubclass(kind, SHARED):
             return object, id(value)
         if id(value) in self.seen:  # Two names for one list do not behave as two lists do.

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.worlds.reading.branches import MOST_BRANCHES, below, choose, now, refuse
+from qlearnlab.worlds.reading.branches import MOST_BRANCHES, below, choose, current, now, refuse
 from qlearnlab.worlds.reading.continuous import EXPONENTIAL, NORMAL, TAIL, UNIFORM, Continuous
+from qlearnlab.worlds.reading.refusals import Unreadable
 
 KINDS = (random.Random, np.random.RandomState, np.random.Generator)
+SEEDS = "seeds a generator, so its draws are not left to chance"
 
 
 class StandIn:
-    def __init__(self, real: Any) -> None:
-        self.real = real
+    def __init__(self, real: Any, seeded_at: str = "") -> None:
+        self.real, self.seeded_at = real, seeded_at  # The line that gave it a fixed seed, if any
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:  # For `isinstance`
@@ -32,6 +34,8 @@ class StandIn:
         def draw(*arguments: Any, **keywords: Any) -> Any:
             if now.branch is None:
                 return real(*arguments, **keywords)
+            if self.seeded_at:
+                current().stop(Unreadable(f"{self.seeded_at} {SEEDS}"))
             if followed is None:
                 refuse(f"calls {name}(), and that draw cannot be followed")
             return followed(*arguments, **keywords)
@@ -42,7 +46,7 @@ class StandIn:
 
 def _seed(seed: Any = None, *_: Any) -> None:
     if seed is not None:
-        refuse("seeds a generator, so its draws are not left to chance")
+        refuse(SEEDS)
 
 
 def _among(chance: Callable[[int], float], mean: float, deviation: float, most: float) -> int:

@@ -127,9 +127,7 @@ class Surroundings:
         def make(seed: Any = None) -> Any:
             if seed is None or type(seed) is StandIn:
                 return StandIn(real(next(self.seeds)))
-            if now.branch:
-                refuse("seeds a generator, so its draws are not left to chance")
-            return StandIn(real(seed))
+            return StandIn(real(seed), this_line() if now.branch else "")
 
         call = _while_reading(real, make)
         if not isinstance(real, type):
