@@ -48,7 +48,7 @@ class HiddenStateWorld(TableWorld):
         if not hidden:
             return
         self.leaves_out = leaves_out
-        self.shows = np.array([*range(self.size), *(row for row, _ in hidden)], np.uint32)
+        self._shows = np.array([*range(self.size), *(row for row, _ in hidden)], np.uint32)
         names, counts = list(self.states), Counter[tuple[int, str]]()
         for row, words in hidden:
             counts[row, words] += 1
@@ -62,6 +62,10 @@ class HiddenStateWorld(TableWorld):
     @property
     def fully_observed(self) -> TableWorld:
         return self._fully_observed if self.leaves_out else self
+
+    @property
+    def shows(self) -> np.ndarray:
+        return self._shows if self.leaves_out else super().shows
 
     def known_masks(self) -> np.ndarray | None:
         allowed = self.transitions.allowed

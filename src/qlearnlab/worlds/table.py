@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays, fill
-from qlearnlab.base.compiler import compiled, jitable
-from qlearnlab.base.hints import rarely
+from qlearnlab.base.compiler import compiled, jitable, rarely
 from qlearnlab.base.rng import Rng
+from qlearnlab.worlds.features.reading import Features
+from qlearnlab.worlds.features.rows import RowFeatures
 from qlearnlab.worlds.states import States
 from qlearnlab.worlds.transitions import Transitions, thresholds
 from qlearnlab.worlds.world import GOES_ON, TRUNCATED, Scene, Simulation, World
@@ -131,7 +132,7 @@ class TableWorld(World):
         """The world with a state for each row of `transitions`. Its first states are these."""
         return self
 
-    @cached_property
+    @property
     def shows(self) -> np.ndarray:
         """For each row of `transitions`, the row of the state that the agent sees."""
         return np.arange(self.size)
@@ -141,6 +142,9 @@ class TableWorld(World):
 
     def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
         return TableSimulation(self, self._dynamics._replace(rng=rng))
+
+    def features(self) -> Features:
+        return RowFeatures(self)
 
     def known_masks(self) -> np.ndarray | None:
         return self.transitions.allowed

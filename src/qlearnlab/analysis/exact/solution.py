@@ -11,11 +11,10 @@ from qlearnlab.analysis.exact.horizon import best_within
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.optimum import PayingLoopError, optimum
 from qlearnlab.errors import InputError
-from qlearnlab.learning.learner import TableLearner
-from qlearnlab.learning.qtable import QTable
-from qlearnlab.learning.settings import check_given
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import check_given
+from qlearnlab.values.qtable import QTable
 from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.sources import with_table
 from qlearnlab.worlds.states import SeenStates, States
@@ -114,6 +113,9 @@ class Solution:
     def _chain(self, agent: Agent) -> Model:
         if self.world.has_masks and isinstance(agent, Run | QTable) and not agent.world.has_masks:
             world = self.as_played.without_masks()  # It is graded as it plays.
+            seen = world.fully_observed.states
+            if seen is not self.states and list(seen) != list(self.states):
+                raise InputError("That agent ignores masks. Solve its world with masks=False.")
             return Model.of(world.transitions).following(policy_of(agent, world))
         return self.model.following(policy_of(agent, self.as_played))
 
@@ -175,14 +177,11 @@ def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
     """For each row of the world's transitions, the column of the agent's action."""
     full = world.fully_observed
     if isinstance(agent, Run | QTable):
-        if agent.world.actions != world.actions or agent.world.size not in (
-            None,
-            world.size,
-            full.size,
-        ):
+        sizes = (None, world.size, full.size)
+        if agent.world.actions != world.actions or agent.world.size not in sizes:
             raise InputError(f"That agent is for {agent.world!r}, and this is {world!r}.")
-        if isinstance(agent, Run) and not isinstance(agent.learner, TableLearner):
-            values = np.array([agent.learner.action_values(each)[0] for each in world.states])
+        if isinstance(agent, Run) and not agent.has_table:
+            values = np.array([agent.store.action_values(each)[0] for each in world.states])
         else:
             table = agent.q if isinstance(agent, Run) else agent
             if table.states is full.states:

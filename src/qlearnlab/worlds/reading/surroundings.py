@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.utils import seeding
 
-from qlearnlab.worlds.python.chance import OwnChance
+from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.worlds.reading.branches import now, refuse
 from qlearnlab.worlds.reading.fingerprints import SHARED, reachable
 from qlearnlab.worlds.reading.generators import KINDS, StandIn
@@ -67,7 +67,7 @@ class Surroundings:
     def __enter__(self) -> "Surroundings":
         with contextlib.ExitStack() as self.undo:
             self.undo.enter_context(_one_at_a_time)
-            self.undo.enter_context(OwnChance(0))
+            self.undo.enter_context(IsolatedRandom(0))
             self.undo.callback(setattr, now, "is_reading", False)
             now.is_reading = True
             for module, name, stand_in in list(self._in_libraries()):
