@@ -88,7 +88,7 @@ class TableDynamics(NamedTuple):
 
 
 @jitable
-def _find(thresholds: np.ndarray, first: int, last: int, guess: int, chance: float) -> Any:
+def _find(thresholds: np.ndarray, first: int, last: int, guess: Any, chance: float) -> Any:
     """The last outcome whose threshold is at most `chance`. Try the guess, then bisect."""
     index, after = np.uint32(guess), np.uint32(guess + 1)
     high = thresholds[after] + (after == last)  # The next pair's 0 stands for this one's 1.

@@ -5,6 +5,7 @@ later run repeats the choices of an earlier one, up to a draw where it takes ano
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Generic, NoReturn, TypeVar
 
@@ -43,7 +44,7 @@ class Branch:
         self.guesses, self.guessed = list(guesses), list[str]()
         self.is_rerun = bool(guesses)
         self.reach = 1.0  # The probability of all its choices
-        self.ways = 1  # How its fair dice, so far, could have fallen
+        self.ways = 1.0  # At least, in which its draws of many options could have fallen
         self.origin, self.probability = 0, 1.0  # The last retry that it passed; of those since
         self.retries = Retries(tree.fingerprint)
         self.floats: list[tuple[float, Any]] = []  # What `float()` gave for a continuous draw
@@ -60,7 +61,7 @@ class Branch:
             first, *others = (option for option, weight in enumerate(weights) if weight > 0)
             if self.ways > HOPELESS and not self.origin:
                 self.tree.too_many()
-            self.tree.add([[*self.choices, option] for option in reversed(others)])
+            self.tree.add([[*self.choices, option] for option in others])
             self.choices.append(first)
         option = self.choices[self.draws]
         self.draws += 1
@@ -68,7 +69,8 @@ class Branch:
             refuse(f"draws more than {MOST_DRAWS:,} times in one step")
         if option >= len(weights):
             refuse("draws from other options each time that it is run from the same state")
-        self.ways *= len(weights) if len(weights) > 2 and weights[0] == weights[-1] else 1
+        if (likeliest := max(weights)) < 0.4:
+            self.ways /= likeliest
         self.reach *= weights[option]
         self.probability *= weights[option]
         return option
@@ -104,7 +106,7 @@ class Tree(Generic[Result]):
 
     def __init__(self, call: Callable[[], Result], fingerprint: Callable[[Any], Hashable]) -> None:
         self.call, self.fingerprint = call, fingerprint
-        self.waiting: list[list[int]] = [[]]
+        self.waiting = deque[list[int]]([[]])  # Oldest first: a retry is met by its shortest path.
         self.count = 1
         self.retries: dict[Hashable, int] = {}
         self.links: list[tuple[int, int, float]] = []  # From one retry to another, and how likely
@@ -122,7 +124,7 @@ class Tree(Generic[Result]):
         """Each result of the call, and its probability."""
         leaves = []
         while self.waiting:
-            branch = Branch(self, self.waiting.pop())
+            branch = Branch(self, self.waiting.popleft())
             result = self._run_branch(branch)
             if branch.guessed:
                 self._try_other_guesses(branch, result)

@@ -4,7 +4,7 @@ import enum
 import gc
 import types
 from collections import deque
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ class Fingerprinter:
         self.fixed, self.strict = fixed, strict
         self.seen: dict[int, tuple[int, Any]] = {}  # Holding an object keeps its id from reuse.
 
-    def __call__(self, value: Any) -> Hashable:
+    def __call__(self, value: Any) -> Any:
         kind = type(value)
         if kind in ATOMS:
             return value
@@ -60,7 +60,7 @@ class Fingerprinter:
         self.seen[id(value)] = len(self.seen), value
         return kind, self._contents(value)
 
-    def _contents(self, value: Any) -> Hashable:
+    def _contents(self, value: Any) -> Any:
         kind = type(value)
         if kind is list:
             return self(tuple(value))
@@ -78,7 +78,7 @@ class Fingerprinter:
         return self(tuple(list(part) if isinstance(part, Iterator) else part for part in parts))
 
 
-def marker(stand_in: Any) -> Hashable:
+def marker(stand_in: Any) -> Any:
     kind = type(stand_in)
     return (kind, stand_in.holds_numbers) if issubclass(kind, Log) else kind
 

@@ -44,7 +44,7 @@ class Ignored:
 
     __repr__ = __format__
     __class__ = property(needed)  # `isinstance` asks for it.
-    __hash__ = __eq__ = __ne__ = __int__ = __float__ = __index__ = __iter__ = __contains__ = needed  # type: ignore[assignment]
+    __hash__ = __eq__ = __ne__ = __int__ = __float__ = __index__ = __iter__ = __contains__ = needed
 
 
 class Number(Ignored):

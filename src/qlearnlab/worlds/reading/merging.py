@@ -1,6 +1,6 @@
 """From the situations that were found to a table. Those that behave alike share a row of it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -44,7 +44,7 @@ def table_of(search: Search, listed: int) -> Table:
         group: ", ".join(f"{names[place]}={_shown(search, number, place)}" for place in places)
         for group, number in first.items()
     }
-    depths, rows, hidden, taken = _depths(search), dict[int, int](), [], set[int]()
+    depths, rows, hidden, taken = _depths(search), dict[int, int](), list[Any](), set[int]()
     for group in sorted(first, key=lambda group: (depths[first[group]], labels[group])):
         row = new_row[search.situations[first[group]].row]
         rows[group] = len(seen) + len(hidden) if row in taken else row
@@ -52,7 +52,11 @@ def table_of(search: Search, listed: int) -> Table:
         taken.add(row)
 
     shape = len(seen) + len(hidden), len(search.environment.actions)
-    start, allowed, outcomes = np.zeros(shape[0]), np.ones(shape, bool), Counter[Any]()
+    start, allowed, outcomes = (
+        np.zeros(shape[0]),
+        np.ones(shape, bool),
+        defaultdict[Any, float](float),
+    )
     for outcome, chance in search.starts[0].items():
         start[rows[groups[outcome.situation]]] += chance
     for group, number in first.items():

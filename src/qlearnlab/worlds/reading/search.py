@@ -80,7 +80,7 @@ class Search:
         self._numbers: dict[Situation, int] = {}
         self._rows: dict[Hashable, int] = {}
         self._per_row = Counter[int]()
-        self._met: set[Hashable] = set()  # Each attribute's values
+        self._met: set[tuple[int, Hashable]] = set()  # Each attribute's values
         self._unlike: list[tuple[Any, ...]] = []  # Situations in which one was met first
         self._shortest: dict[int, int] = {}
 
@@ -193,7 +193,9 @@ class Search:
             self._unlike.append(values)
 
     def _too_large(self, problem: str) -> Unreadable:
-        place, count = Counter(place for place, _ in self._met).most_common(1)[0]  # type: ignore[misc]
+        if not self._met:
+            return Unreadable(problem)
+        place, count = Counter(place for place, _ in self._met).most_common(1)[0]
         name = self.memory.names[place]
         return Unreadable(f"{problem}. `{name}` has taken {count:,} values, and may never stop")
 
@@ -210,7 +212,7 @@ class Search:
                 counter.start = count
                 continue
             if not is_reset and type(count) is StepCount and count.asked is counter.asked:
-                rate = count.value - counter.start
+                rate = count.value - (counter.start or 0)
                 if rate and counter.rate in (None, rate):
                     counter.rate = rate
                     continue
