@@ -35,10 +35,10 @@ def paying(draw):
     return Bet
 
 
-def free_cell(env):
+def free_cell(env, side=6):
     while True:
-        cell = random.randrange(6), random.randrange(6)
-        if cell[0] >= 4:
+        cell = random.randrange(side), random.randrange(side)
+        if cell[0] >= side - 2:
             return cell[0]
 
 
@@ -77,7 +77,7 @@ def shuffled(env):
         (lambda env: float(2 + np.random.normal(1, 3)), 3),
         (lambda env: max(0.5, random.random()), 0.625),
         (free_cell, 4.5),
-        (lambda env: free_cell(env) * 10 + free_cell(env), 49.5),
+        (lambda env: free_cell(env, 3) * 10 + free_cell(env, 3), 16.5),
         (tosses, 2),
         (shuffled, 3),
     ],

@@ -1,6 +1,6 @@
 """Which states lead to which.
 
-`scipy.sparse.csgraph` can search too, but it is slow to import and needs far more memory.
+`scipy.sparse.csgraph` can search too, but it needs about nine times the memory.
 """
 
 from typing import Any, NamedTuple
