@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from qlearnlab.views.exports import export
     from qlearnlab.views.pictures import plot
     from qlearnlab.views.report import report
+    from qlearnlab.worlds.mdp import mdp
     from qlearnlab.worlds.sources import world
     from qlearnlab.worlds.world import World
 
@@ -38,6 +39,7 @@ _HOMES = {
     "export": "views.exports",
     "load": "runs.loading",
     "load_sweep": "analysis.sweeps.folder",
+    "mdp": "worlds.mdp",
     "plot": "views.pictures",
     "postmortem": "analysis.postmortem",
     "report": "views.report",
@@ -57,6 +59,7 @@ __all__ = [
     "export",
     "load",
     "load_sweep",
+    "mdp",
     "plot",
     "postmortem",
     "report",

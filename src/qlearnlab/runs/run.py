@@ -11,6 +11,7 @@ import numpy as np
 from qlearnlab.agents.update import Update
 from qlearnlab.base.declared import declarations
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
+from qlearnlab.base.progress import reporter
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
 from qlearnlab.runs import run_file, saved_world
@@ -23,7 +24,6 @@ from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.own_loop import OwnLoop, ending_of
 from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
-from qlearnlab.runs.progress import reporter
 from qlearnlab.runs.settings import Settings, check_given, overlay, own_settings
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork

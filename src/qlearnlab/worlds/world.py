@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
 # count. Negative codes only cut it short.
 GOES_ON = 0
+TERMINATED = 1  # In a world that has only one way to end
 TRUNCATED = -1
 
 
@@ -109,6 +110,7 @@ class World(ABC):
     mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
     score_name = "reward"
     has_masks = False
+    leaves_out: tuple[str, ...] = ()  # Attributes that are known to matter, and not in its states
     can_play = True  # False for the stand-in of a world that is not here
     shared = False  # Whether its simulations are all one object, and so must take turns by episode
 
@@ -158,6 +160,10 @@ class World(ABC):
     def without_masks(self) -> "World":
         """The same world with masks=False; or this one, if it has no such option."""
         return self
+
+    def as_data(self) -> dict[str, Any] | None:
+        """If it is only numbers that no name or option gives: those, for a run file to hold."""
+        return None
 
     def describe(self, state: Any) -> str:
         """A state in words."""
