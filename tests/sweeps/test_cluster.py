@@ -68,6 +68,20 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(
         assert cli(*each, "--scheduler", address).json() == cli(*each, "--workers", 1).json()
 
 
+def test_a_cluster_runs_the_users_algorithm(cluster):
+    class Mine(ql.Agent):
+        boost: float = 1.0
+
+        def learn(self, state, action, reward, next_state, terminated):
+            future = 0.0 if terminated else self.best(next_state)
+            return self.update(state, action, self.boost * reward, future)
+
+    grid, given = {"boost": [1, -1]}, {"seeds": 3, "steps": 2000, "algorithm": Mine}
+    sweep = ql.sweep("cliff", grid, scheduler=cluster[0], **given)
+    assert not sweep.failures
+    assert sweep.rows == ql.sweep("cliff", grid, workers=1, **given).rows
+
+
 def test_a_run_that_kills_its_process_fails_alone(cluster):
     class Trapdoor:
         actions = (0, 1)

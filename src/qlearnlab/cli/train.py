@@ -45,6 +45,7 @@ def train(
     if "algorithm" in given:
         algorithm = given["algorithm"] = algorithm_of(given["algorithm"])
         given |= {n: world_options.pop(n) for n in own_settings(algorithm) if n in world_options}
+        option = [pair for pair in option or () if pair.partition("=")[0] not in given]
     if not (world or resume):
         raise InputError("Name a world, as in `qlearnlab train robot`, or give --resume FILE.")
     imports = resume is not None and is_table(resume)

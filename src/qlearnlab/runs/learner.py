@@ -1,6 +1,7 @@
 """An agent together with the store of its values. It is built again whenever those change shape."""
 
 import contextlib
+import functools
 import logging
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -37,7 +38,6 @@ class Learner:
         self._values = self.store.values  # Those that the agent was built on
         self._unread: Arrays | None = None  # From a file, while its algorithm or world is missing
         self._random: IsolatedRandom | None = None
-        self._obstacle: str | None = None
 
     @property
     def agent(self) -> Agent:
@@ -57,9 +57,8 @@ class Learner:
             is_open = not store.world.can_play  # Then only the user's own loop can train it.
             self._ready = ReadyAgent(self.agent, algorithm.is_built_in, is_open)
             self._ready.running = _Running(store, self._isolated_random(self._ready))
-            if self._ready.obstacle not in (None, self._obstacle):
-                log.warning("%s", self._ready.obstacle)
-            self._obstacle = self._ready.obstacle
+            if self._ready.obstacle:
+                _warn_once(algorithm.agent, self._ready.obstacle)
         if self._ready.needs_rankings:
             store.rank()
         return self._ready, steps
@@ -233,6 +232,12 @@ def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
     agent.first_alpha = agent.least_alpha = agent.halving_visits = 0.0
     agent.noisy = agent.truncated = agent.explored = agent.watched = False
     return agent
+
+
+@functools.lru_cache(64)
+def _warn_once(cls: type[Agent], sentence: str) -> None:
+    """Once for each class, though a sweep makes many runs of it."""
+    log.warning("%s", sentence)
 
 
 def _makeup(settings: Settings) -> tuple[Any, ...]:

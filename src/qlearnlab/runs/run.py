@@ -127,6 +127,11 @@ class Run:
         return LearnedNetwork(self.store)
 
     @property
+    def agent(self) -> Any:
+        """The algorithm's object as it stands now, with all that it keeps."""
+        return self.learner.agent
+
+    @property
     def history(self) -> History:
         return self.engine.history
 

@@ -52,9 +52,9 @@ class Index(NamedTuple):
 
     def slot_of(self, key: np.ndarray) -> int:
         """The slot that holds this key's row, or the empty one where it belongs."""
-        mixed = 0
+        mixed: Any = 0
         for word in key:
-            mixed = (mixed ^ word ^ (word >> 29) ^ (mixed >> 32)) * 0x2545F4914F6CDD1D
+            mixed = np.multiply(mixed ^ word ^ (word >> 29) ^ (mixed >> 32), 0x2545F4914F6CDD1D)
         slot = mixed >> 32
         while True:
             slot = (slot + 1) & (len(self.slots) - 1)

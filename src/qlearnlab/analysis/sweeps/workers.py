@@ -1,6 +1,7 @@
 """Doing a batch of runs, in this process or in a child process."""
 
 import contextlib
+import logging
 import os
 import signal
 import sys
@@ -109,6 +110,7 @@ def _set_up_child(parent: int) -> None:
         os._exit(1)
 
     sys.stdout = sys.stderr
+    logging.getLogger("qlearnlab").setLevel(logging.ERROR)  # Or each would repeat its warnings.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # Windows keeps a dead parent's id. There, idle processes time out.
         threading.Thread(target=exit_with_parent, daemon=True).start()

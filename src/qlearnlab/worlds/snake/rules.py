@@ -38,9 +38,9 @@ NOW = record_type(
 
 
 @jitable
-def turned(heading: int, turn: int) -> int:
+def turned(heading: int, turn: int) -> Any:
     """The heading after some turns to the right. -1 is a turn to the left."""
-    return (heading + turn) & 3
+    return (np.int64(heading) + turn) & 3
 
 
 @compiled

@@ -65,13 +65,13 @@ def heading(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
 @jitable
 def food_distance(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
     distance = board.distance_to_food()
-    reading[0] = (distance > 1) + (distance > 3) + (distance > 7)
+    reading[0] = int(distance > 1) + (distance > 3) + (distance > 7)
 
 
 @jitable
 def length(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
     percent, cells = 100 * board.now.length, board.cells()
-    reading[0] = (percent >= 10 * cells) + (percent >= 25 * cells) + (percent >= 50 * cells)
+    reading[0] = int(percent >= 10 * cells) + (percent >= 25 * cells) + (percent >= 50 * cells)
 
 
 @jitable
@@ -161,7 +161,7 @@ def _point_to(board: Board, cell: int, reading: np.ndarray) -> None:
     x, y = board.offset(cell)
     dx, dy = DX[board.now.heading], DY[board.now.heading]
     ahead, right = x * dx + y * dy, y * dx - x * dy
-    reading[0], reading[1] = (ahead <= 0) + (ahead < 0), (right >= 0) + (right > 0)
+    reading[0], reading[1] = int(ahead <= 0) + (ahead < 0), int(right >= 0) + (right > 0)
 
 
 def view_of(size: int) -> Sensor:
