@@ -216,6 +216,9 @@ def test_an_edit_always_takes_effect(tmp_path):
         ({"learn": lambda self, state, action, reward, next_state: 0}, "must take"),
         ({"learn": Mine.learn, "__init__": lambda self: None}, "to setup"),
         ({"learn": Mine.learn, "setup": lambda self: setattr(self, "q", {})}, "not replace"),
+        ({"learn": Mine.learn, "setup": lambda self: setattr(self, "visits", 0)}, "another name"),
+        ({"learn": Mine.learn, "setup": lambda self: setattr(self, "best", 0)}, "another name"),
+        ({"learn": Mine.learn, "setup": lambda self: setattr(self, "gamma", 0)}, "`gamma = ...`"),
     ],
 )
 def test_a_class_that_cannot_work_is_refused(members, message):

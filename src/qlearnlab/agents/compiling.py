@@ -85,7 +85,8 @@ class ReadyAgent:
         agent = copy.deepcopy(self.in_python())
         for _ in range(100):  # It may depend on chance.
             try:
-                getattr(agent, HOOKS[hook])(*arguments)
+                with np.errstate(divide="raise", invalid="raise"):
+                    getattr(agent, HOOKS[hook])(*arguments)
             except Exception as again:
                 raise again from None
         error.add_note(f"It was raised in {type(agent).__name__}.{HOOKS[hook]}{arguments}.")

@@ -26,6 +26,10 @@ from qlearnlab.worlds.world import World
 
 MEMORY, GLOBAL_RANDOM = "memory.", "global_random"  # In a snapshot
 SHAPE_OF_NETWORK = ("hidden_layers", "dueling", "replay_size", "reward_unit")
+_INSTEAD = {
+    "q": "To fill it, write self.q[:] = ...",
+    **dict.fromkeys(("alpha", "gamma", "epsilon"), "In the class itself, write `{name} = ...`."),
+}
 
 log = logging.getLogger("qlearnlab.agents")
 
@@ -181,10 +185,7 @@ class Learner:
         if settings.algorithm.is_built_in:
             agent.setup()
         elif not settings.algorithm.is_missing:
-            with IsolatedRandom(int(agent.rng.bits())):
-                agent.setup()
-            if isinstance(values, Table) and agent.q is not values.array:
-                raise InputError("setup must not replace self.q. To fill it, write self.q[:] = ...")
+            _set_up_users(agent)
         agent.rng = stream(settings.seed, "agent")
         if isinstance(values, Table):
             arrays = (*values, *memory.memory_of(agent, {}).values())
@@ -219,6 +220,17 @@ def new_player(values: Any, rng: Rng, at_random: bool = False) -> ReadyAgent:
     player = _bare_agent(Player, values, rng)
     vars(player)["at_random"] = at_random
     return ReadyAgent(player, is_trusted=True)
+
+
+def _set_up_users(agent: Agent) -> None:
+    """The run would overwrite what `setup` puts in one of `Agent`'s own attributes."""
+    given = {name: getattr(agent, name) for name in Agent.__annotations__}
+    with IsolatedRandom(int(agent.rng.bits())):
+        agent.setup()
+    for name, value in vars(agent).items():
+        if (name in given or hasattr(Agent, name)) and value is not given.get(name):
+            advice = _INSTEAD.get(name, "Give yours another name.").format(name=name)
+            raise InputError(f"setup must not replace self.{name}, which every Agent has. {advice}")
 
 
 def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
