@@ -91,22 +91,21 @@ def play(
         row = next_row = now.state
         state, ending = values.latest(row), GOES_ON
         length, total_reward, changed = now.length, now.total_reward, now.changed
-        first_step, by_visits = now.steps - length, now.halving_visits > 0
+        first_step, is_unusual = now.steps - length, (now.halving_visits > 0) | orders.watched
         last_length = min(orders.max_steps, last_step - first_step)
 
         while not rarely(ending != GOES_ON) and length < last_length:
             row, action = next_row, choose(agent, state, notes, orders)
             next_row, reward, ending = world.step(row, action)
             next_state, length = values.see(world, next_row), length + 1
-            if rarely((ending != GOES_ON) | (length == orders.max_steps)):
-                agent.truncated = ending <= 0
-            if rarely(by_visits):
-                agent.alpha = agent.alpha_for(state, action)
-            explored = agent.explored
+            if rarely((ending != GOES_ON) | (length == last_length)):
+                agent.truncated = ending < 0 or (ending == GOES_ON and length == orders.max_steps)
+            if rarely(is_unusual):
+                agent.alpha, notes.explored = agent.alpha_for(state, action), agent.explored
             update = _learn(agent, state, action, reward, next_state, ending > 0, notes, orders)
             if rarely(orders.watched):
-                _note(notes, action, explored, reward, ending, update)
-            now.steps = first_step + length
+                _note(notes, action, reward, ending, update)
+            now.steps += 1
             changed |= update.new_value != update.value
             state, total_reward = next_state, total_reward + reward
 
@@ -174,18 +173,10 @@ def _learn(
 
 
 @jitable
-def _note(
-    notes: Any, action: int, explored: bool, reward: float, ending: int, update: Update
-) -> None:
-    notes.action, notes.explored, notes.reward, notes.terminated = (
-        action,
-        explored,
-        reward,
-        ending > 0,
-    )
-    notes.value, notes.future, notes.td_target, notes.td_error, notes.alpha, notes.new_value = (
-        update
-    )
+def _note(notes: Any, action: int, reward: float, ending: int, update: Update) -> None:
+    notes.action, notes.reward, notes.terminated = action, reward, ending > 0
+    notes.value, notes.future, notes.td_target = update[:3]
+    notes.td_error, notes.alpha, notes.new_value = update[3:]
 
 
 @jitable

@@ -43,10 +43,10 @@ class TableDynamics(NamedTuple):
     next_state: np.ndarray
     reward: np.ndarray
     ending: np.ndarray
-    thresholds: np.ndarray  # Of each outcome. Empty if no pair has a second one.
+    thresholds: np.ndarray  # Of each outcome. Empty if it `is_even`.
     actions: int
     most_outcomes: int
-    is_regular: bool  # Whether every pair has that many
+    is_even: bool  # Whether each pair has one outcome, or that many equally likely ones
     starts: np.ndarray
     start_thresholds: np.ndarray
     allowed: np.ndarray  # Empty if every action is
@@ -66,12 +66,10 @@ class TableDynamics(NamedTuple):
         if self.most_outcomes > 1:
             chance = self.rng.random()
             first, last = self.offsets[pair], self.offsets[np.uint32(pair + 1)]
-            place = np.uint32(chance * self.most_outcomes)  # Right if they are equally likely
-            if self.is_regular:
-                guess = np.uint32(pair * self.most_outcomes + place)
-            else:
-                guess = min(np.uint32(first + place), np.uint32(last - 1))
-            outcome = _find(self.thresholds, first, last, guess, chance)
+            guess = np.uint32(first + np.uint32(chance * self.most_outcomes))
+            outcome = min(guess, np.uint32(last - 1))
+            if not self.is_even:
+                outcome = _find(self.thresholds, first, last, outcome, chance)
         reward = self.reward[outcome]
         if rarely(len(self.reward_noise) > 0):
             reward += self.reward_noise[outcome] * self.rng.normal()
@@ -167,16 +165,17 @@ class TableWorld(World):
     def _dynamics(self) -> TableDynamics:
         table = self.transitions
         starts = np.flatnonzero(table.start).astype(np.uint32)
-        has_chance = table.most_outcomes > 1
+        chances = table.probability
+        is_even = bool(((chances == 1) | (abs(chances - 1 / table.most_outcomes) < 1e-15)).all())
         return TableDynamics(
             table.offsets,
             table.next_state,
             table.reward,
             table.ending,
-            thresholds=thresholds(table.probability, table.offsets) if has_chance else np.zeros(0),
+            thresholds=np.zeros(0) if is_even else thresholds(chances, table.offsets),
             actions=len(self.actions),
             most_outcomes=table.most_outcomes,
-            is_regular=len(table.reward) == table.first.size * table.most_outcomes,
+            is_even=is_even,
             starts=starts,
             start_thresholds=thresholds(table.start[starts], np.array([0, len(starts)], np.uint32)),
             allowed=np.zeros((0, 0), bool) if table.allowed is None else table.allowed,
