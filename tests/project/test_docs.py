@@ -9,7 +9,7 @@ import pytest
 
 from qlearnlab.base.declared import declarations
 from qlearnlab.cli import COMMANDS
-from qlearnlab.runs.settings import Settings
+from qlearnlab.runs.settings import known_settings
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
 
@@ -47,7 +47,7 @@ def test_a_pages_links_lead_somewhere(page):
 
 def test_the_reference_names_everything():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
-    names = [*declarations(Settings), *declarations(Options), *COMMANDS, *WORLDS]
+    names = [*known_settings(), *declarations(Options), *COMMANDS, *WORLDS]
     assert [name for name in names if f"`{name}`" not in reference] == []
 
 

@@ -62,7 +62,7 @@ class Learner:
             self._ready = ReadyAgent(self.agent, algorithm.is_built_in, is_open)
             self._ready.running = _Running(store, self._isolated_random(self._ready))
             if self._ready.obstacle:
-                _warn_once(algorithm.agent, self._ready.obstacle)
+                _warn_once(id(algorithm.agent), self._ready.obstacle)
         if self._ready.needs_rankings:
             store.rank()
         return self._ready, steps
@@ -247,7 +247,7 @@ def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
 
 
 @functools.lru_cache(64)
-def _warn_once(cls: type[Agent], sentence: str) -> None:
+def _warn_once(class_id: int, sentence: str) -> None:
     """Once for each class, though a sweep makes many runs of it."""
     log.warning("%s", sentence)
 
