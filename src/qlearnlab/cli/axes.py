@@ -12,7 +12,7 @@ from qlearnlab.base.declared import Kind, Several, Text
 from qlearnlab.base.files import typed_path
 from qlearnlab.cli.flags import declared_by, keywords
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.options import MapMarks, Rewards
+from qlearnlab.worlds.options import MapMarks, RewardsOption
 
 
 def values_of(cls: type, flags: Any) -> dict[str, list[Any]]:
@@ -37,7 +37,7 @@ def more_values(pairs: list[str] | None) -> dict[str, list[Any]]:
 def _values(name: str, kind: Kind, text: str | bool) -> list[Any]:
     if isinstance(text, bool):
         return [text]
-    if isinstance(kind, Rewards) and "=" in text:
+    if isinstance(kind, RewardsOption) and "=" in text:
         return _rewards(kind, text)
     if _is_one_value(kind, text):
         return [kind.parse(text)]
@@ -55,7 +55,7 @@ def _is_one_value(kind: Kind, text: str) -> bool:
     return isinstance(kind, Text) and typed_path(text).is_file()
 
 
-def _rewards(kind: Rewards, text: str) -> list[Any]:
+def _rewards(kind: RewardsOption, text: str) -> list[Any]:
     """`death=-10,food=1,10` is two sets of rewards: a name may have several values."""
     choices: dict[str, list[str]] = {}
     name = ""

@@ -13,12 +13,11 @@ def diagnose(
     opening: flags.Opening = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.cli.summary import finding_report
-    from qlearnlab.worlds.absent import AbsentWorld
 
     with stdout_kept_clean(json):
         run = open_run(file, opening)
         findings = ql.diagnose(run)
-    if isinstance(run.world, AbsentWorld):
+    if not run.world.can_play:
         note("Only its history was checked. To have it play too, give --world or --plugin.")
     if json:
         print_json({"findings": [asdict(finding) for finding in findings]})

@@ -24,7 +24,6 @@ from qlearnlab.views.recipe import flags
 from qlearnlab.views.terminal.curve import Curve
 from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.options import Options
-from qlearnlab.worlds.snake.world import SnakeWorld
 
 DEATHS_SHOWN = 3
 HOW_STEPPED = {
@@ -35,9 +34,8 @@ HOW_STEPPED = {
 
 
 def postmortem_of(run: Run, result: Evaluation) -> Postmortem | None:
-    """For a Snake's table, whose sensors the user may want to mend."""
-    is_snake_table = isinstance(run.world, SnakeWorld) and run.has_table
-    return postmortem(run, result) if is_snake_table else None
+    """For a table whose sensors the user can change."""
+    return postmortem(run, result) if run.world.sensor_help and run.has_table else None
 
 
 def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
@@ -174,7 +172,7 @@ class Summary:
             yield f"\n{grade_report(self.exact.solution, self.exact.policy_value)}"
         elif self.exact:
             yield f"\nGap from optimal: none can be given. {self.exact.refusal}"
-        elif self.run.world.mode == "table":
+        elif self.run.world.model:
             yield "\nGap from optimal: this world is large, so ask with qlearnlab solve FILE.qrun."
         if self.findings:
             yield from ("", finding_report(self.findings[0]))

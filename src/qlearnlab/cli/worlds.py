@@ -36,7 +36,6 @@ def worlds(
 
 def _facts(world: "ql.World") -> dict[str, Any]:
     from qlearnlab.runs.defaults import settings_for
-    from qlearnlab.worlds.snake.sensors import SENSORS
 
     facts = {
         "name": world.name,
@@ -47,8 +46,8 @@ def _facts(world: "ql.World") -> dict[str, Any]:
         "options": world.options,
         "settings": settings_for(world, {}).as_dict(),
     }
-    if "sensors" in world.options:
-        facts["sensors"] = {name: sensor.help for name, sensor in SENSORS.items()}
+    if world.sensor_help:
+        facts["sensors"] = dict(world.sensor_help)
     return facts
 
 

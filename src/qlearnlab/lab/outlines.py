@@ -3,16 +3,14 @@
 from typing import Any
 
 from qlearnlab.lab.senses import landmarks
-from qlearnlab.worlds.snake.world import SnakeWorld
-from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
 
 
 def outline(world: World) -> dict[str, Any]:
     return {
         "name": world.name,
-        "is_snake": isinstance(world, SnakeWorld),
-        "solvable": isinstance(world, TableWorld),
+        "is_snake": bool(world.sensor_help),  # The page then offers its sensor designer.
+        "solvable": world.model is not None,
         "actions": world.actions,
         "score_name": world.score_name,
         "size": countable(world.size),

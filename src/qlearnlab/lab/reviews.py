@@ -11,8 +11,6 @@ from qlearnlab.runs.evaluation import Playback
 from qlearnlab.runs.history import History
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
-from qlearnlab.worlds.snake.world import SnakeWorld
-from qlearnlab.worlds.table import TableWorld
 
 GAMES = 100
 HEADLINES = {
@@ -61,23 +59,20 @@ def _worded(finding: Finding, run: Run) -> dict[str, Any]:
 
 
 def scoreboard_entry(trial: Trial, run: Run, games: History) -> dict[str, Any]:
-    world, options = run.world, run.world.options
-    if isinstance(world, SnakeWorld):
-        label, shape = " + ".join(options["sensors"]), (world.width, world.height)
-        result = f"{words.counted(run.steps, 'step')} of training"
-    else:
-        tiles = world.grid.tiles if isinstance(world, TableWorld) and world.grid else ("",)
-        label, shape = world.name, (len(tiles[0]), len(tiles))
+    world, tiles = run.world, run.playback().scene().tiles or ("",)
+    if world.model:
         result = f"{words.number(games.lengths.mean())} steps a game"
+    else:
+        result = f"{words.counted(run.steps, 'step')} of training"
     changed = [f"{name} {value:g}" for name, value in _changed_numbers(trial).items()]
     return {
         "number": trial.number,
         "setup": trial.setup,
-        "label": label,
-        "detail": ", ".join(["{}×{}".format(*shape), *changed, result]),
+        "label": " + ".join(world.options.get("sensors", [world.name])),
+        "detail": ", ".join([f"{len(tiles[0])}×{len(tiles)}", *changed, result]),
         "score": float(games.scores.mean()),
         "score_name": world.score_name,
-        "is_snake": isinstance(world, SnakeWorld),
+        "is_snake": bool(world.sensor_help),
     }
 
 

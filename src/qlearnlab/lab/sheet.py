@@ -8,7 +8,7 @@ from qlearnlab.lab.replay import board
 from qlearnlab.runs.run import Run
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
-from qlearnlab.worlds.table import HEADINGS, TableWorld
+from qlearnlab.worlds.table import HEADINGS
 
 if TYPE_CHECKING:
     from qlearnlab.analysis.exact.solution import Solution
@@ -43,8 +43,8 @@ def window(run: Run, q: QTable, first: int | None, count: int, visited: bool) ->
 
 def on_board(run: Run, solution: "Solution | None") -> dict[str, Any]:
     """The board; on a grid, with each cell's best value and the ways that its best actions go."""
-    world, shown = run.world, {"board": board(run.scene(), run.engine), "cells": []}
-    if not isinstance(world, TableWorld) or (grid := world.grid) is None:
+    grid, shown = run.world.grid, {"board": board(run.scene(), run.engine), "cells": []}
+    if grid is None:
         return shown
     if solution is None and not run.has_table:
         return shown | {"verdict": "A network has no table to draw. Try Exact."}

@@ -8,8 +8,6 @@ from qlearnlab.errors import InputError
 from qlearnlab.lab.replay import board
 from qlearnlab.lab.senses import senses
 from qlearnlab.runs.run import Run, Step
-from qlearnlab.worlds.snake.world import SnakeWorld
-from qlearnlab.worlds.table import HEADINGS, TableWorld
 
 GIVE_AWAYS = ("td_target", "td_error", "new_value")
 
@@ -65,10 +63,9 @@ class Trace:
         }
 
     def _went_another_way(self, run: Run) -> bool:
-        if not (self.step and isinstance(run.world, SnakeWorld)):
-            return False
-        was, now = (HEADINGS.index(each["board"]["heading"]) for each in (self.before, self.after))
-        return run.world.steering[was, run.world.column_of(self.step.action)] != now
+        was, now = (each["board"]["heading"] for each in (self.before, self.after))
+        asked = self.step and run.world.heading_asked(was, self.step.action)
+        return asked not in (None, now)
 
 
 def moment(run: Run) -> dict[str, Any]:
@@ -83,23 +80,10 @@ def moment(run: Run) -> dict[str, Any]:
 def action_towards(run: Run, direction: str) -> Any:
     """The action that an arrow key asks for."""
     begin_episode(run)
-    world, wanted, heading = run.world, HEADINGS.index(direction), run.scene().heading
-    if isinstance(world, SnakeWorld) and heading:
-        asked = world.steering[HEADINGS.index(heading)].tolist()
-        return world.actions[asked.index(wanted)] if wanted in asked else "straight"
-    if heading:
-        turns = ("forward", "turn_right", "turn_right", "turn_left")
-        return turns[(wanted - HEADINGS.index(heading)) % 4]
-    if isinstance(world, TableWorld) and world.grid and world.grid.moves:
-        for action, move, allowed in zip(world.actions, world.grid.moves, _allowed(run)):
-            if move == direction and allowed:
-                return action
-    raise InputError("No action goes that way from here.")
-
-
-def _allowed(run: Run) -> Any:
-    masks = run.world.known_masks()
-    return [True] * len(run.world.actions) if masks is None else masks[run.engine.state]
+    action = run.world.action_towards(direction, run.scene(), run.engine.state)
+    if action is None:
+        raise InputError("No action goes that way from here.")
+    return action
 
 
 def begin_episode(run: Run) -> None:

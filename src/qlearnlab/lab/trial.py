@@ -19,7 +19,6 @@ from qlearnlab.lab.turns import TURN_SECONDS, turn
 from qlearnlab.runs import loading
 from qlearnlab.runs.loop import ENDLESS, EPISODE
 from qlearnlab.runs.run import Run
-from qlearnlab.worlds.table import TableWorld
 
 if TYPE_CHECKING:
     from qlearnlab.analysis.exact.solution import Solution
@@ -165,9 +164,9 @@ class Trial:
 
 def usual_speed(run: Run) -> int:
     """Slow enough to see the curve grow, and fast enough to finish within about half a minute."""
-    world, settings = run.world, run.settings
-    if not isinstance(world, TableWorld):
+    model, settings = run.world.model, run.settings
+    if not model:
         return 10_000 if settings.episodes else FLAT_OUT
     if settings.episodes or settings.patience:
-        return 1000 if world.size < 200 else 100_000
+        return 1000 if model.size < 200 else 100_000
     return 100_000 if (settings.steps or 0) <= 2_000_000 else 1_000_000

@@ -8,7 +8,6 @@ import numpy as np
 from qlearnlab.runs.evaluation import Evaluation, OutOfStepsError, Playback, quick_evaluation
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
-from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.world import Scene
 
 MOST_FRAMES, FOLLOWED_STEPS = 200, 40
@@ -21,14 +20,10 @@ class Frame(NamedTuple):
     ending: str | None
 
 
-def can_play(run: Run) -> bool:
-    return not isinstance(run.world, AbsentWorld)
-
-
 def unasked_evaluation(run: Run) -> Evaluation | None:
     """For a picture that is not of play. The user's world takes no more steps than training."""
     with contextlib.suppress(OutOfStepsError):
-        if can_play(run):
+        if run.world.can_play:
             return quick_evaluation(run.learner, run.steps if run.world.shared else ENDLESS)
     return None
 

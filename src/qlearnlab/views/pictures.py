@@ -9,7 +9,7 @@ from qlearnlab.base.declared import Choice
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
-from qlearnlab.views.subjects import has_map, table_of
+from qlearnlab.views.subjects import table_of
 
 # Each is a function under qlearnlab.views. Its keywords are the picture's options.
 KINDS = {
@@ -60,7 +60,7 @@ def kind_for(subject: Any, kind: str | None, format: str | None) -> str:
         return "heatmap" if len(subject.grid) == 2 else "curve"
     if isinstance(subject, Run) and (subject.episodes or not subject.imported_from):
         return "curve"
-    return "policy" if has_map(table_of(subject).world) else "table"
+    return "policy" if table_of(subject).world.grid else "table"
 
 
 def _kinds(subject: Any) -> dict[str, str]:

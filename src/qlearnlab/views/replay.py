@@ -12,8 +12,8 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from qlearnlab.base.files import PathLike, atomic_write
 from qlearnlab.views import words
+from qlearnlab.views.elements import picture
 from qlearnlab.views.games import Frame, race
-from qlearnlab.views.markup import picture
 from qlearnlab.views.subjects import run_of
 from qlearnlab.worlds.grids.maps import marks_of
 from qlearnlab.worlds.table import Grid
@@ -58,7 +58,7 @@ class Replay:
 def replay(subject: Any, *, seed: int = 1) -> Replay:
     run = run_of(subject, "A replay")
     games, score_name = race(run, seed), run.world.score_name
-    grid = getattr(run.world, "grid", None)
+    grid = run.world.grid
     panels = [
         Panel(title, game[0].scene, score_name, grid)
         for title, game in zip(("Trained", "Random"), games)

@@ -3,12 +3,14 @@
 from importlib import import_module, resources
 from typing import Any
 
+from markupsafe import Markup
+
 import qlearnlab
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
-from qlearnlab.views.markup import Html, tag
+from qlearnlab.views.elements import tag
 
 # Browsers then run no script and fetch nothing, whatever the page holds.
 SELF_CONTAINED = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -35,7 +37,7 @@ def report_html(subject: Run | Sweep) -> str:
         tag("meta", content=SELF_CONTAINED, **{"http-equiv": "Content-Security-Policy"}),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("title", page.title(subject)),
-        tag("style", Html(css)),
+        tag("style", Markup(css)),
     )
     body = tag(
         "body",

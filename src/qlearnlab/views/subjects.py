@@ -7,7 +7,6 @@ import numpy as np
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.values.qtable import LearnedTable, QTable
-from qlearnlab.worlds.world import World
 
 
 def table_of(subject: Any) -> QTable:
@@ -20,10 +19,6 @@ def run_of(subject: Any, wanted: str) -> Run:
     if not isinstance(subject, Run):
         raise InputError(f"{wanted} needs a run, not {subject!r:.60}.")
     return subject
-
-
-def has_map(world: World) -> bool:
-    return getattr(world, "grid", None) is not None
 
 
 def gamma_of(subject: Any) -> float | None:

@@ -22,7 +22,7 @@ class Cell(Several):
         return tuple(Whole(0, 10**6).check(f"Each number in {name}", each) for each in place)
 
 
-class Rewards(Kind):
+class RewardsOption(Kind):
     """Rewards by name. On a command line: food=10,death=-100."""
 
     def check(self, name: str, value: Any) -> Any:
@@ -75,7 +75,7 @@ class MapMarks(Kind):
 
 @dataclass(frozen=True)
 class Options:
-    rewards: Annotated[Any, Rewards(), "Rewards to change, such as food=10,death=-100."]
+    rewards: Annotated[Any, RewardsOption(), "Rewards to change, such as food=10,death=-100."]
     width: Annotated[int, Whole(4, 200), "Snake: the board's width."]
     height: Annotated[int, Whole(2, 200), "Snake: the board's height."]
     wrap: Annotated[bool, Switch(), "Snake: leave by one edge, come back by the other."]

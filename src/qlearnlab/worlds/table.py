@@ -106,6 +106,7 @@ class TableWorld(World):
 
     mode = "table"
     size: int
+    textbook_gamma: float | None = None  # Where a book solves it with one, but does not learn it
 
     def __init__(
         self,
@@ -126,6 +127,10 @@ class TableWorld(World):
         self.noisy = transitions.reward_noise is not None or transitions.most_outcomes > 1
         self.goal = next((code for code, name in endings.items() if name == "goal"), GOES_ON)
         self.score_name = "goals" if self.goal else "reward"
+
+    @property
+    def model(self) -> "TableWorld":
+        return self
 
     @property
     def fully_observed(self) -> "TableWorld":
@@ -157,6 +162,13 @@ class TableWorld(World):
         world = type(self)(self.name, table, *rest, options, self.grid)
         world.portable, world.attributes, world.env = self.portable, self.attributes, self.env
         return world
+
+    def action_towards(self, direction: str, scene: Scene, state: int) -> Hashable | None:
+        masks = self.known_masks()
+        for column, move in enumerate((self.grid and self.grid.moves) or ()):
+            if move == direction and (masks is None or masks[state, column]):
+                return self.actions[column]
+        return None
 
     def state_of(self, observation: Any) -> Any:
         # The built-in tables show Gymnasium a state's row.
@@ -200,6 +212,9 @@ class TableSimulation(Simulation):
             return Scene(text=text)
         heading = None if grid.headings is None else HEADINGS[grid.headings[state]]
         return Scene(grid.tiles, tuple(grid.places[state].tolist()), heading, text=text)
+
+    def observe(self, state: int) -> tuple[Any, dict[str, Any]]:
+        return state, {"state": self.world.states[state]}
 
     def snapshot(self) -> Arrays:
         return {"rng": self._dynamics.rng.state}

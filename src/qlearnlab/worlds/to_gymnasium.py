@@ -9,8 +9,6 @@ from gymnasium import spaces
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
 from qlearnlab.worlds import sources
-from qlearnlab.worlds.snake import rules
-from qlearnlab.worlds.snake.world import SnakeSimulation
 from qlearnlab.worlds.world import GOES_ON, TRUNCATED
 
 
@@ -23,15 +21,11 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         self.world, self.render_mode = sources.world(name, **options), render_mode
         if self.world.size is None:
             raise InputError("Gymnasium needs a space, and your own sensors have none to give.")
-        self._rng, self._states = stream(0, "gymnasium"), self.world.new_states()
-        self._simulation = self.world.simulation(self._rng, self._states, learning=False)
+        self._rng = stream(0, "gymnasium")
+        self._simulation = self.world.simulation(self._rng, self.world.new_states(), learning=False)
         self._state, self._length, self._playing = 0, 0, False
         self.action_space = spaces.Discrete(len(self.world.actions))
-        self.observation_space: spaces.Space[Any] = (
-            spaces.MultiDiscrete(self._simulation.states.sizes)
-            if isinstance(self._simulation, SnakeSimulation)
-            else spaces.Discrete(len(self._states))
-        )
+        self.observation_space = self.world.gymnasium_space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -39,7 +33,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         super().reset(seed=seed)
         self._rng.state[0] = self.np_random.integers(2**64, dtype=np.uint64)
         self._state, self._length, self._playing = self._simulation.reset(), 0, True
-        return self._observe()
+        return self._simulation.observe(self._state)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -51,7 +45,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         if ending == GOES_ON and self._length == self.world.max_steps:
             ending = TRUNCATED
         self._playing = ending == GOES_ON
-        observation, info = self._observe()
+        observation, info = self._simulation.observe(self._state)
         if not self._playing:
             info["ending"] = self.world.endings[ending]
         return observation, reward, ending > 0, ending < 0, info
@@ -60,14 +54,3 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         from qlearnlab.views.terminal.board import board_text
 
         return self.render_mode and board_text(self._simulation.scene(self._state)).plain
-
-    def _observe(self) -> tuple[Any, dict[str, Any]]:
-        if not isinstance(self._simulation, SnakeSimulation):
-            return self._state, {"state": self._states[self._state]}
-        board = self._simulation.board
-        info = {
-            "body": rules.body_of(board),
-            "food": rules.food_of(board),
-            "score": int(board.score()),
-        }
-        return self._simulation.reading.astype(np.int64), info

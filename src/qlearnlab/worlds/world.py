@@ -3,12 +3,13 @@
 import contextlib
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
+from gymnasium import spaces
 
 from qlearnlab.base.arrays import Arrays
 from qlearnlab.base.compiler import kernel
@@ -19,6 +20,7 @@ from qlearnlab.worlds.states import States
 
 if TYPE_CHECKING:
     from qlearnlab.worlds.features.reading import Features
+    from qlearnlab.worlds.table import Grid, TableWorld
 
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
 # count. Negative codes only cut it short.
@@ -57,6 +59,35 @@ class Scene(NamedTuple):
     text: str = ""  # The state in words
 
 
+# A cell to mark on a scene: its "place", and a "kind" such as "seen", "safe" or "danger".
+Highlight = dict[str, Any]
+
+
+class Transition(NamedTuple):
+    """One step, as someone who watches the world sees it."""
+
+    scene: Scene
+    action: Hashable
+    reward: float
+    after: Scene
+    ending: str | None
+
+
+class BlindSpot(NamedTuple):
+    missed: str  # What the state does not show
+    evidence: str
+    sensors: list[str]  # These would show it.
+
+
+class Hints(Protocol):
+    """What a world with no model and no goal to reach can tell a diagnosis."""
+
+    low_score: float  # A mean score below this is poor play.
+
+    def blind_spot(self, random_play: Sequence[Transition]) -> BlindSpot | None:
+        """Something that decided these steps' outcomes, and that the state does not show."""
+
+
 class Simulation(ABC):
     """One live copy of a world, with random numbers of its own."""
 
@@ -76,6 +107,14 @@ class Simulation(ABC):
     @abstractmethod
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
         """Carry on from a snapshot. It may come from a file, so check it."""
+
+    def highlights(self, state: int) -> Iterator[Highlight]:
+        """The cells that the agent senses now."""
+        yield {"kind": "seen", "place": self.scene(state).agent}
+
+    def observe(self, state: int) -> tuple[Any, dict[str, Any]]:
+        """The present observation and info, for Gymnasium."""
+        return state, {}
 
     def can_continue(self) -> bool:
         """False if the episode under way is lost, so that the next step must start a new one."""
@@ -114,12 +153,33 @@ class World(ABC):
     can_play = True  # False for the stand-in of a world that is not here
     shared = False  # Whether its simulations are all one object, and so must take turns by episode
 
+    grid: "Grid | None" = None  # Where its states lie on a map
+    preset: Mapping[str, Any] = MappingProxyType({})  # Its lesson's or its textbook's settings
+    sensor_help: Mapping[str, str] = MappingProxyType({})  # The sensors that a user can choose from
+
     options: dict[str, Any]  # As plain JSON values
     portable = True  # Whether `name` and `options` make it again, without the user's own code
     # If it was given as an object, a digest of each of its attributes. None if that is not known.
     attributes: Mapping[str, str] | None = MappingProxyType({})
     env: Any = None  # The environment that it was made from, if any
     plain: Any = staticmethod(plain)  # Spells the user's own states
+
+    @property
+    def model(self) -> "TableWorld | None":
+        """This world as a table of transitions, if it has one. Only then can it be solved."""
+        return None
+
+    @property
+    def hints(self) -> Hints | None:
+        return None
+
+    def table_defaults(self) -> dict[str, Any]:
+        """Settings that are known to learn it well in a table. Empty if none are known."""
+        return {}
+
+    def network_defaults(self) -> dict[str, Any]:
+        """The same for a network. They are laid over the usual ones."""
+        return {}
 
     @property
     def steps_taken(self) -> int:
@@ -168,6 +228,22 @@ class World(ABC):
     def describe(self, state: Any) -> str:
         """A state in words."""
         return str(state)
+
+    def phrases(self, description: str) -> list[tuple[str, str]]:
+        """What `describe` gave, as a name and a value for each part of the state."""
+        return [phrase.rpartition(" ")[::2] for phrase in description.split(", ")]
+
+    def action_towards(self, direction: str, scene: Scene, state: int) -> Hashable | None:
+        """The action that steers north, east, south or west from here, if one does."""
+        return None
+
+    def heading_asked(self, heading: str, action: Hashable) -> str | None:
+        """The heading that an action asks for, in a world that may refuse it."""
+        return None
+
+    def gymnasium_space(self) -> spaces.Space[Any]:
+        """The space of what `Simulation.observe` gives. Only for a world whose `size` is known."""
+        return spaces.Discrete(len(self.new_states()))
 
     def state_of(self, observation: Any) -> Any:
         """The state that a Gymnasium observation stands for."""

@@ -11,15 +11,13 @@ from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.solution import Solution, policy_of, solve
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
-from qlearnlab.worlds.table import TableWorld
 
 # Beyond these, solving would hold up a summary for more than a few seconds.
 MOST_CHANCE_OUTCOMES, MOST_NETWORK_STATES = 5_000_000, 50_000
 
 
 def can_compare(run: Run) -> bool:
-    world = run.world
-    if not isinstance(world, TableWorld):
+    if not (world := run.world.model):
         return False
     if not run.has_table and world.size > MOST_NETWORK_STATES:
         return False
@@ -28,17 +26,18 @@ def can_compare(run: Run) -> bool:
 
 class Comparison:
     def __init__(self, run: Run) -> None:
-        assert isinstance(run.world, TableWorld)
-        self.world, self.shows = run.world.fully_observed, run.world.shows
-        self.settings, self.start = run.settings, run.world.transitions.start
-        self.policy = policy_of(run, run.world)
+        world = run.world.model
+        assert world
+        self.world, self.shows = world.fully_observed, world.shows
+        self.settings, self.start = run.settings, world.transitions.start
+        self.policy = policy_of(run, world)
         self.solution: Solution | None = None
         self.refusal: InputError | None = None  # Why there is no solution
         try:
             self.solution = solve(run)
         except InputError as error:
             self.refusal = error
-        self.model = self.solution.model if self.solution else Model.of(run.world.transitions)
+        self.model = self.solution.model if self.solution else Model.of(world.transitions)
 
     @cached_property
     def policy_value(self) -> float:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from qlearnlab.analysis.diagnosis.alpha import NetworkAlpha, TableAlpha
 from qlearnlab.analysis.diagnosis.comparison import Comparison, can_compare
-from qlearnlab.analysis.diagnosis.watching import Moment, watch_ending
+from qlearnlab.analysis.diagnosis.watching import watch_ending
 from qlearnlab.base.numerals import number
 from qlearnlab.runs.defaults import best_known
 from qlearnlab.runs.evaluation import (
@@ -22,8 +23,7 @@ from qlearnlab.runs.history import History
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.settings import Settings, overlay
-from qlearnlab.worlds.absent import AbsentWorld
-from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.world import Transition
 
 FAR_OFF = 1 / 3
 
@@ -36,15 +36,14 @@ class Evidence:
     ) -> None:
         self.run, self.world, self.settings = run, run.world, run.settings
         self.history, self._evaluation = run.history, evaluation
-        self.has_world = not isinstance(run.world, AbsentWorld)
-        self.has_table = run.has_table
+        self.alpha = TableAlpha(run) if run.has_table else NetworkAlpha(run)
         self._spare_steps, self._steps_before = spare_steps, run.world.steps_taken
 
     @cached_property
     def can_play(self) -> bool:
         """Whether there is a greedy game to look at."""
         with contextlib.suppress(OutOfStepsError):
-            if self.has_world and not self._evaluation:
+            if self.world.can_play and not self._evaluation:
                 self._evaluation = quick_evaluation(self.run.learner, self._spare_steps // 3)
         return self._evaluation is not None
 
@@ -95,10 +94,10 @@ class Evidence:
         """Whether it was never trained, and its values were neither imported nor set by hand."""
         if self.run.steps:
             return False
-        return not self.has_table or bool((self.run.q.array == self.settings.initial_q).all())
+        return not self.run.has_table or bool((self.run.q.array == self.settings.initial_q).all())
 
     @cached_property
-    def last_moments(self) -> list[Moment]:
+    def last_moments(self) -> list[Transition]:
         """The end of the first greedy game that was cut short, if there is one."""
         games = np.flatnonzero(cut_short(self.greedy.history))
         if not len(games):
@@ -126,18 +125,12 @@ class Evidence:
             return False
         if self.exact:
             return self.exact.share_lost > FAR_OFF
-        if isinstance(self.world, SnakeWorld):
-            return self.greedy.mean_score < self.low_food
+        if hints := self.world.hints:
+            return self.greedy.mean_score < hints.low_score
         best, greedy = self.history.rewards.max(initial=-np.inf), self.greedy.mean_reward
         if best <= greedy or math.isclose(best, greedy):
             return False
         return bool(greedy < (best + self.random.mean_reward) / 2)
-
-    @property
-    def low_food(self) -> float:
-        """Sensing only danger and food earns a snake about 1.5 × the root of the board's cells."""
-        assert isinstance(self.world, SnakeWorld)
-        return 0.4 * math.sqrt(self.world.width * self.world.height)
 
     @property
     def standing(self) -> str:

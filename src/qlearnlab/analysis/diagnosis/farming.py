@@ -15,7 +15,6 @@ from qlearnlab.analysis.exact.solution import UnboundedError, solve
 from qlearnlab.base.numerals import number
 from qlearnlab.errors import InputError
 from qlearnlab.worlds import sources
-from qlearnlab.worlds.snake.world import SnakeWorld
 from qlearnlab.worlds.world import World
 
 MOST_RETRIED_OUTCOMES = 200_000  # In larger worlds, a remedy is not tried before it is suggested.
@@ -25,7 +24,7 @@ IN_GENERAL = Remedy("Make every step cost a little, and the goal pay more than a
 def reward_farming(case: Evidence) -> Finding | None:
     if case.exact:
         return _solved(case.exact)
-    return _watched(case) if case.can_play and not isinstance(case.world, SnakeWorld) else None
+    return _watched(case) if case.can_play and not case.world.hints else None
 
 
 def goal_out_of_sight(case: Evidence) -> Finding | None:

@@ -34,7 +34,3 @@ class Finding:
 def rounded(value: float) -> float:
     """To two significant figures, for a number that someone is to type."""
     return float(f"{value:.2g}")
-
-
-def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 or share == 0 else "under 1%"

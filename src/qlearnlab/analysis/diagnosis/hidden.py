@@ -7,15 +7,14 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, percent
+from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.remedies import finer_bins
-from qlearnlab.analysis.diagnosis.watching import Moment, next_moment
+from qlearnlab.analysis.diagnosis.watching import next_moment
 from qlearnlab.base.numerals import number
-from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.world import Hints, Transition
 
 FEWEST_EPISODES = 30
 PROBING_STEPS, MOST_CONFLICTS = 2000, 3
-CONFUSED = 0.2  # With the right sensors, the share is 0.
 REPLAYS, AGREEING = 30, 8  # Chance gives two outcomes eight times each at most once in 65,536.
 NOTICEABLE = 0.01  # As a share of all that is at stake
 
@@ -23,16 +22,17 @@ Cause = tuple[str, Remedy]
 
 
 def hidden_state(case: Evidence) -> Finding | None:
-    if case.world.mode == "table":
+    if case.world.model:
         return _left_out(case)
     if len(case.history) < FEWEST_EPISODES or not case.is_low:
         return None
     _, middle, late = (part.mean() for part in np.array_split(case.history.scores, 3))
-    is_snake = isinstance(case.world, SnakeWorld)
-    aim = case.low_food if is_snake else case.history.scores.max()
+    hints = case.world.hints
+    aim = hints.low_score if hints else case.history.scores.max()
     if late - middle > (aim - middle) / 4:
         return None
-    if not (cause := _blind_snake(case) if is_snake else _coarse_bins(case) or _forgetful(case)):
+    cause = _blind_spot(case, hints) if hints else _coarse_bins(case) or _forgetful(case)
+    if not cause:
         return None
     stalled = f"The score has stalled at {number(late)} {case.world.score_name} an episode"
     return Finding.of("hidden-state", f"{stalled}, because {cause[0]}.", cause[1])
@@ -57,44 +57,18 @@ def _left_out(case: Evidence) -> Finding | None:
     return Finding.of("hidden-state", message, remedy)
 
 
-def _random_play(case: Evidence, steps: int) -> list[Moment]:
+def _random_play(case: Evidence, steps: int) -> list[Transition]:
     game = case.playback(random=True)
     return [next_moment(game) for _ in range(steps)]
 
 
-def _blind_snake(case: Evidence) -> Cause | None:
-    """The board settles whether a move kills, and whether it nears the food. Does the state?"""
-    moments, options = _random_play(case, PROBING_STEPS), case.world.options
-    deaths = [moment for moment in moments if moment.ending in ("wall", "body")]
-    safe = [moment for moment in moments if not moment.ending]
-    nearing = [moment for moment in safe if _nears_food(moment)]
-    missed = {}
-    if (share := _confused(deaths, safe)) >= CONFUSED:
-        missed["danger"] = f"{percent(share)} of deaths came from a state and action that were safe"
-    share = _confused(nearing, [moment for moment in safe if not _nears_food(moment)])
-    if share >= CONFUSED and not (options["wrap"] and "food" in options["sensors"]):
-        missed["where the food is"] = (
-            f"{percent(share)} of moves towards the food came from a state and action that led away"
-        )
-    if not missed:
+def _blind_spot(case: Evidence, hints: Hints) -> Cause | None:
+    if not (spot := hints.blind_spot(_random_play(case, PROBING_STEPS))):
         return None
-    evidence = ", and ".join(f"{each} at other times" for each in missed.values())
-    sensors = ["danger", "food", *["heading"] * ("straight" not in case.world.actions)]
     return (
-        f"the state misses {' and '.join(missed)}. In random play, {evidence}",
-        Remedy("Give it sensors that see what matters: {}.", options={"sensors": sensors}),
+        f"the state misses {spot.missed}. In random play, {spot.evidence}",
+        Remedy("Give it sensors that see what matters: {}.", options={"sensors": spot.sensors}),
     )
-
-
-def _nears_food(moment: Moment) -> bool:
-    before, after, food = moment.scene.agent, moment.after.agent, moment.scene.food
-    return bool(before and after and food and math.dist(after, food) < math.dist(before, food))
-
-
-def _confused(these: list[Moment], others: list[Moment]) -> float:
-    """The share of these whose state and action are also among the others'."""
-    moves = {(moment.scene.text, moment.action) for moment in others}
-    return sum((each.scene.text, each.action) in moves for each in these) / max(1, len(these))
 
 
 def _coarse_bins(case: Evidence) -> Cause | None:
@@ -107,7 +81,7 @@ def _coarse_bins(case: Evidence) -> Cause | None:
 
 def _forgetful(case: Evidence) -> Cause | None:
     """Look for one state and action with two outcomes, each sure to follow its own past."""
-    if "bins" in case.world.options or not case.has_table:
+    if "bins" in case.world.options or not case.run.has_table:
         return None
     # In a slow world, this takes a small part of the time that training did.
     steps = min(PROBING_STEPS, case.run.steps // 10)
@@ -125,7 +99,7 @@ def _forgetful(case: Evidence) -> Cause | None:
     return None
 
 
-def _conflicts(moments: list[Moment]) -> Iterator[tuple[list[Moment], list[Moment]]]:
+def _conflicts(moments: list[Transition]) -> Iterator[tuple[list[Transition], list[Transition]]]:
     """Pairs of games, up to a step in which the same state and action turned out differently."""
     firsts: dict[Hashable, tuple[int, int]] = {}
     began = 0
@@ -137,11 +111,11 @@ def _conflicts(moments: list[Moment]) -> Iterator[tuple[list[Moment], list[Momen
             began = at + 1
 
 
-def _outcome(moment: Moment) -> Hashable:
+def _outcome(moment: Transition) -> Hashable:
     return moment.after, moment.reward
 
 
-def _always_follows(case: Evidence, past: list[Moment]) -> bool:
+def _always_follows(case: Evidence, past: list[Transition]) -> bool:
     """Whether new games that go the same way up to the last step also take that step alike."""
     agreeing = 0
     for seed in range(2, 2 + REPLAYS):

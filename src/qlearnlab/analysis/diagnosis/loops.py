@@ -7,12 +7,12 @@ import numpy as np
 from qlearnlab.analysis.diagnosis import goals
 from qlearnlab.analysis.diagnosis.comparison import Comparison
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
-from qlearnlab.analysis.diagnosis.finding import Finding, percent
+from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.diagnosis.remedies import learn_more
-from qlearnlab.analysis.diagnosis.watching import Moment, last_lap
-from qlearnlab.base.numerals import counted
-from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.analysis.diagnosis.watching import last_lap
+from qlearnlab.base.numerals import counted, percent
 from qlearnlab.worlds.table import HEADINGS, TableWorld
+from qlearnlab.worlds.world import Transition
 
 MOST_NAMED = 4
 RARELY, OFTEN = 0.01, 0.2  # Of episodes, where the share is exact, and where it is sampled
@@ -64,7 +64,7 @@ def _name(world: TableWorld, row: int) -> str:
     return str(state) if grid else world.describe(state)
 
 
-def lap_in_words(lap: list[Moment]) -> str:
+def lap_in_words(lap: list[Transition]) -> str:
     states = [str(moment.scene.agent or moment.scene.text) for moment in lap]
     return _round(states, [moment.action for moment in lap])
 
@@ -84,7 +84,7 @@ def _watched(case: Evidence) -> str:
 def _should_finish(case: Evidence) -> bool:
     """Lasting until the limit may be the aim. It is not, if finishing has been seen to pay more."""
     greedy, history = case.greedy.history, case.history
-    if isinstance(case.world, SnakeWorld):  # The best snakes, too, may circle once they are long.
+    if case.world.hints:  # With no goal to reach, a loop is a fault only if the score is low.
         return case.is_low
     finished = np.concatenate([each.rewards[~cut_short(each)] for each in (history, greedy)])
     if not len(finished):

@@ -13,7 +13,7 @@ def no_effect(case: Evidence) -> Finding | None:
     world, steps = case.world, min(PROBING_STEPS, case.steps_left)
     if not world.shared or "bins" in world.options or steps < FEWEST_STEPS:
         return None
-    if case.has_table and _left_a_start(case):
+    if case.run.has_table and _left_a_start(case):
         return None
     if (case.history.lengths[~cut_short(case.history)] == 1).any():
         return None  # One choice, and then the end: only the rewards can differ.

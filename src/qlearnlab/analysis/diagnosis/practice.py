@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, percent
-from qlearnlab.analysis.diagnosis.remedies import alpha_stays_high, learn_more, steadier
+from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
+from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.analysis.exact.solution import UnboundedError
-from qlearnlab.base.numerals import counted, number
-from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.base.numerals import counted, number, percent
 
 STRETCHES, SHORTEST_STRETCH = 10, 20
 LIVELY_ALPHA = 0.05  # Enough to blame, given exact answers or a collapse
@@ -33,7 +32,7 @@ def unstable(case: Evidence) -> Finding | None:
         return Finding.of("unstable", message, Remedy("Discount them: {}.", {"gamma": 0.99}))
     if not case.run.steps or not (reason := _collapse(case) or _chasing_luck(case)):
         return None
-    return Finding.of("unstable", reason, steadier(case))
+    return Finding.of("unstable", reason, case.alpha.lowered(case.advised.alpha))
 
 
 def under_explored(case: Evidence) -> Finding | None:
@@ -44,10 +43,10 @@ def under_explored(case: Evidence) -> Finding | None:
 
 def _collapse(case: Evidence) -> str | None:
     """It learned, and then lost most of it."""
-    scores, is_deterministic = case.history.scores, case.has_table and not case.world.noisy
-    if len(scores) < STRETCHES * SHORTEST_STRETCH or is_deterministic:
+    scores = case.history.scores
+    if len(scores) < STRETCHES * SHORTEST_STRETCH:
         return None
-    if case.has_table and not alpha_stays_high(case, LIVELY_ALPHA):
+    if not case.alpha.may_cause_forgetting(LIVELY_ALPHA):
         return None
     stretches = np.array_split(scores, STRETCHES)
     means = np.array([stretch.mean() for stretch in stretches])
@@ -68,11 +67,11 @@ def _chasing_luck(case: Evidence) -> str | None:
     """It has had plenty of practice, but each update wipes out what came before."""
     alpha = case.run.alpha
     if case.exact:
-        if not alpha_stays_high(case, LIVELY_ALPHA) or case.exact.share_lost < 0.2:
+        if not case.alpha.stays_high(LIVELY_ALPHA) or case.exact.share_lost < 0.2:
             return None
-    elif not (alpha_stays_high(case) and case.is_low):
+    elif not (case.alpha.stays_high() and case.is_low):
         return None
-    if not case.has_table:
+    if not case.run.has_table:
         return f"{case.standing} At alpha {case.settings.alpha:g}, a network's updates overshoot."
     if not case.world.noisy:
         return None
@@ -92,7 +91,7 @@ def _lack(case: Evidence) -> str | None:
     """What shows that it has seen too little, if anything does."""
     if not case.run.steps:
         return "Its values came from elsewhere, and have not been trained here."
-    if not case.has_table:
+    if not case.run.has_table:
         short = f"It has trained for {counted(case.run.steps, 'step')}."
         return short if _plays_badly(case) else _still_rising(case)
     if case.exact:
@@ -114,7 +113,7 @@ def _lack(case: Evidence) -> str | None:
 
 def _barely_begun(case: Evidence) -> str | None:
     """Where the best score is unknown, a short run's best episode is too low a yardstick."""
-    if case.exact or isinstance(case.world, SnakeWorld) or not (case.has_table and case.can_play):
+    if case.exact or case.world.hints or not (case.run.has_table and case.can_play):
         return None
     is_beaten = len(case.history) and case.history.rewards.max() > case.greedy.rewards.min()
     return _too_novel(case) if is_beaten else None
@@ -155,7 +154,7 @@ def _novelty(case: Evidence) -> float:
 
 def _plays_badly(case: Evidence) -> bool:
     """Where the best score is unknown, only doing no better than chance is surely bad."""
-    if case.exact or isinstance(case.world, SnakeWorld):
+    if case.exact or case.world.hints:
         return case.is_low
     random, rewards = case.random, case.history.rewards
     # A hundred games say little in a noisy world, so the end of training must bear them out.

@@ -9,7 +9,6 @@ from qlearnlab.worlds.python.bins import choose_bins
 from qlearnlab.worlds.reach import fewest_steps
 
 SHORT_SIGHTED = 0.5  # A gamma
-HIGH_ALPHA = 0.3
 COARSE = 8  # Times fewer cells than usual
 
 
@@ -27,22 +26,8 @@ def learn_more(case: Evidence) -> Remedy:
     )
 
 
-def steadier(case: Evidence) -> Remedy:
-    advised, alpha = case.advised, case.settings.alpha
-    if not case.has_table:
-        return Remedy("Take smaller steps: {}.", {"alpha": rounded(min(alpha / 4, advised.alpha))})
-    text = "Let the learning rate fall, so that luck averages out: {}."
-    return Remedy(text, {"alpha": advised.alpha, "alpha_decay": "visits"})
-
-
-def alpha_stays_high(case: Evidence, high: float = HIGH_ALPHA) -> bool:
-    if not case.has_table:
-        return case.settings.alpha >= 0.01  # Adam's usual rate is a tenth of this.
-    return case.settings.alpha_decay != "visits" and case.run.alpha >= high
-
-
 def finer_bins(case: Evidence) -> Remedy | None:
-    if not (bins := case.world.options.get("bins")) or not case.has_table:
+    if not (bins := case.world.options.get("bins")) or not case.run.has_table:
         return None
     usual = choose_bins(None, len(bins))
     if math.prod(bins) * COARSE > math.prod(usual):
@@ -52,16 +37,16 @@ def finer_bins(case: Evidence) -> Remedy | None:
 
 def _longer(case: Evidence) -> dict[str, int]:
     advised = case.advised.steps or 0
-    times = 10 if case.world.mode == "table" else 4
+    times = 10 if case.world.model else 4
     return {"steps": int(rounded(max(advised, times * case.run.steps, 10_000)))}
 
 
 def _any_alpha(case: Evidence) -> Remedy | None:
     if case.settings.alpha > 0:
         return None
-    alpha = 0.1 if case.has_table else 0.001
     return Remedy(
-        "Raise alpha, since at 0 nothing is ever learned: {}.", {"alpha": alpha} | _longer(case)
+        "Raise alpha, since at 0 nothing is ever learned: {}.",
+        {"alpha": case.alpha.usual} | _longer(case),
     )
 
 
@@ -101,16 +86,16 @@ def _some_discount(case: Evidence) -> Remedy | None:
 
 def _steadier_sarsa(case: Evidence) -> Remedy | None:
     """SARSA's own exploring is a kind of luck, in any world."""
-    if case.settings.algorithm != "sarsa" or not alpha_stays_high(case):
+    if case.settings.algorithm != "sarsa" or not case.alpha.stays_high():
         return None
-    remedy = steadier(case)
+    remedy = case.alpha.lowered(case.advised.alpha)
     return remedy._replace(settings=(remedy.settings or {}) | _longer(case))
 
 
 def _optimism(case: Evidence) -> Remedy | None:
     """Untried actions look best, so the agent seeks them out. It needs a discount to wear off."""
     settings, exact = case.settings, case.exact
-    if not case.has_table or settings.gamma == 1 or not case.run.steps:
+    if not case.run.has_table or settings.gamma == 1 or not case.run.steps:
         return None
     if exact and exact.solution:
         if settings.initial_q >= exact.solution.start_value:

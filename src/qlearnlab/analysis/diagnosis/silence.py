@@ -14,7 +14,7 @@ def no_reward(case: Evidence) -> Finding | None:
         return None
     # Gains and costs that cancel leave totals of 0, but move the values.
     if (
-        case.has_table
+        case.run.has_table
         and case.settings.initial_q == 0
         and not case.run.imported_from
         and case.run.q.array.any()

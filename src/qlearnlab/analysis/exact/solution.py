@@ -15,7 +15,6 @@ from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.settings import check_given
 from qlearnlab.values.qtable import QTable
-from qlearnlab.worlds.absent import AbsentWorld
 from qlearnlab.worlds.sources import with_table
 from qlearnlab.worlds.states import SeenStates, States
 from qlearnlab.worlds.table import TableWorld
@@ -161,16 +160,15 @@ def solve(world: Any, *, gamma: float | None = None, max_steps: int | None = Non
         given = {"gamma": world.settings.gamma, "max_steps": world.settings.max_steps} | given
         world = world.world
     world = with_table(world)
-    if isinstance(world, AbsentWorld):
-        raise world.refusal()
-    if not isinstance(world, TableWorld):
+    world.check_can_play()
+    if not world.model:
         raise InputError(
             f"{world.name} has no table of transitions that can be trusted, so it cannot be "
             "solved exactly. Maps, the robot, the textbook worlds and Gymnasium's toy text can, "
             'and so can your own class: make its world with mode="table".'
         )
     settings = settings_for(world, given)
-    return Solution(world, settings.gamma, settings.max_steps)
+    return Solution(world.model, settings.gamma, settings.max_steps)
 
 
 def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:

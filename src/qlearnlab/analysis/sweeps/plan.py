@@ -220,7 +220,7 @@ def _set_up(
 
 def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:
     # A table never changes, so it is read only once.
-    if (inspect.isclass(source) or inspect.isfunction(source)) and world.mode != "table":
+    if (inspect.isclass(source) or inspect.isfunction(source)) and not world.model:
         return functools.partial(sources.world, source, **dict(sorted(options.items())))
     return functools.partial(sources.world, world)
 

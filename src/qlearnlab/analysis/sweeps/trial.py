@@ -12,7 +12,6 @@ from qlearnlab.analysis.sweeps.design import COUNTS, MEASURES, RECENT_EPISODES
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.settings import Settings
-from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
 
 FIGURES = (*MEASURES, *COUNTS)
@@ -69,9 +68,9 @@ def in_words(error: BaseException) -> str:
 
 def _always_the_same(world: World) -> bool:
     """Whether every greedy episode repeats the first."""
-    if not isinstance(world, TableWorld) or world.noisy:
+    if not world.model or world.noisy:
         return False
-    return np.count_nonzero(world.transitions.start) == 1
+    return np.count_nonzero(world.model.transitions.start) == 1
 
 
 def _mean(values: np.ndarray) -> float | None:

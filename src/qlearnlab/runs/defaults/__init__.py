@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from qlearnlab.runs.defaults.network import for_network
-from qlearnlab.runs.defaults.presets import PRESETS
-from qlearnlab.runs.defaults.snake import for_snake
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
-from qlearnlab.worlds.snake.world import SnakeWorld
-from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
 
 
@@ -27,8 +23,7 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
 
 
 def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
-    built_in = world.portable or isinstance(world, SnakeWorld)  # Perhaps with the user's sensors
-    preset = PRESETS.get(world.name) if built_in else None
+    preset = dict(world.preset)
     if preset and algorithm_in(given).agent.has_network:  # Its alpha would be far too high.
         problem = {name: preset[name] for name in ("gamma", "max_steps") if name in preset}
         return for_network(world, given) | problem
@@ -41,8 +36,6 @@ def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     given = {**given, "algorithm": algorithm.family}
     if algorithm.agent.has_network:
         return for_network(world, given)
-    if isinstance(world, TableWorld):
-        return for_table(world, given)
-    if isinstance(world, SnakeWorld):
-        return for_snake(world, given)
-    return for_stepped(world, given)
+    if world.model:
+        return for_table(world.model, given)
+    return world.table_defaults() or for_stepped(world, given)

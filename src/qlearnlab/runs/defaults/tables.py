@@ -17,8 +17,6 @@ from qlearnlab.worlds.reach import fewest_steps, outcomes_in_play
 from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import GOES_ON
 
-# Their books give these two a gamma, but solve them rather than learn them.
-TEXTBOOK_GAMMA = {"gridworld": 0.9, "four-by-three": 1.0}
 # These pass one bad outcome on to good moves, which optimism alone would then never try again.
 UNDERESTIMATING = ("double-q", "q-lambda")
 
@@ -53,7 +51,7 @@ class Survey(NamedTuple):
 
 def for_table(world: TableWorld, given: Mapping[str, Any]) -> dict[str, Any]:
     survey = _survey(world)
-    gamma = given.get("gamma", TEXTBOOK_GAMMA.get(world.name, _far_sighted_gamma(survey.depth)))
+    gamma = given.get("gamma", world.textbook_gamma or _far_sighted_gamma(survey.depth))
     ceiling, margin = _ceiling(survey, gamma, world.max_steps)
     # At gamma 1 a free step takes nothing from a value, so optimism would last for ever.
     wears_off = gamma < 1 or survey.best_step < 0

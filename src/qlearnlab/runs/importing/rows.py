@@ -34,7 +34,7 @@ def _is_listed(q: QTable) -> bool:
 
 def _by_position(q: QTable, values: np.ndarray, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """An array has a row for each state, or else an axis for each part of a state."""
-    world, grid = q.world, getattr(q.world, "grid", None)
+    world, grid = q.world, q.world.grid
     actions, shape, axes = len(world.actions), values.shape, values.shape[:-1]
     if _is_listed(q) and shape == (len(q), actions):
         return np.arange(len(q)), values

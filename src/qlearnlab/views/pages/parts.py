@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
-from qlearnlab.views.markup import Html, joined, table, tag
+from qlearnlab.views.elements import table, tag
 from qlearnlab.views.plots import style
 from qlearnlab.views.recipe import Recipe
 from qlearnlab.views.shades import SHADES, shades_of
@@ -25,26 +26,26 @@ THEMED = {
 }
 
 
-def section(title: str, *children: Any) -> Html:
+def section(title: str, *children: Any) -> Markup:
     return tag("section", tag("h2", title), *children)
 
 
-def note(text: str) -> Html:
+def note(text: str) -> Markup:
     return tag("p.note", text)
 
 
-def reproduction(recipe: Recipe) -> Html:
+def reproduction(recipe: Recipe) -> Markup:
     ways = {"Command": recipe.shell, "Python": recipe.python}
-    blocks = [joined(tag("h3", way), tag("pre", tag("code", text))) for way, text in ways.items()]
+    blocks = [tag("h3", way) + tag("pre", tag("code", text)) for way, text in ways.items()]
     return section("Reproduce it", *blocks, note(recipe.caveat) if recipe.caveat else "")
 
 
-def facts(kind: str, pairs: Mapping[str, Any]) -> Html:
+def facts(kind: str, pairs: Mapping[str, Any]) -> Markup:
     items = (tag("div", tag("dt", name), tag("dd", fact)) for name, fact in pairs.items())
     return tag(f"dl.{kind}", *items)
 
 
-def drawing(figure: Figure, description: str) -> Html:
+def drawing(figure: Figure, description: str) -> Markup:
     """A figure as SVG that follows the page from light to dark. Matplotlib escapes its text."""
     svg = style.picture_bytes(figure, "svg").decode()
     svg = re.sub(
@@ -52,10 +53,12 @@ def drawing(figure: Figure, description: str) -> Html:
     )
     for colour, name in THEMED.items():
         svg = svg.replace(f": {colour}", f": var(--{name})")
-    return tag("figure", Html(svg[svg.index("<svg") :]), role="img", **{"aria-label": description})
+    return tag(
+        "figure", Markup(svg[svg.index("<svg") :]), role="img", **{"aria-label": description}
+    )
 
 
-def q_table(q: QTable, most_rows: int) -> Html:
+def q_table(q: QTable, most_rows: int) -> Markup:
     rows, visits = leading_rows(q, most_rows), visits_of(q)
     values, allowed = q.array[rows], q.allowed[rows]
     looks = zip(values, allowed, best_actions(values, allowed), shades_of(values))
@@ -72,10 +75,10 @@ def q_table(q: QTable, most_rows: int) -> Html:
     if len(q.actions) > MOST_ACTIONS:
         shown += f", and the first {MOST_ACTIONS} of {len(q.actions):,} actions"
     key = "Blue is above zero and orange below; * marks the best actions."
-    return joined(table(header, body), note(f"{shown}. {key}"))
+    return table(header, body) + note(f"{shown}. {key}")
 
 
-def _value(value: float, allowed: bool, is_best: bool, shade: int) -> Html:
+def _value(value: float, allowed: bool, is_best: bool, shade: int) -> Markup:
     if not allowed:
         return tag("td", "–", title="forbidden")
     text = tag("b", f"*{words.number(value)}") if is_best else words.number(value)

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
+from markupsafe import Markup
+
 from qlearnlab.analysis.diagnosis.findings import diagnose
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.runs.evaluation import Evaluation, quick_evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
-from qlearnlab.views.games import can_play
-from qlearnlab.views.markup import Html, joined, picture, table, tag
+from qlearnlab.views.elements import picture, table, tag
 from qlearnlab.views.pages.parts import drawing, facts, note, q_table, reproduction, section
 from qlearnlab.views.plots.curve import draw_curve
 from qlearnlab.views.plots.policy import policy_map
 from qlearnlab.views.recipe import as_typed, recipe
 from qlearnlab.views.replay import replay
-from qlearnlab.views.subjects import has_map
 
 MOST_ROWS, LONGEST_OPTION = 300, 120
 
@@ -26,8 +26,8 @@ def title(run: Run) -> str:
     return f"{run.settings.algorithm} on {run.world.name}"
 
 
-def sections(run: Run) -> Iterator[Html]:
-    greedy = quick_evaluation(run.learner) if can_play(run) else None
+def sections(run: Run) -> Iterator[Markup]:
+    greedy = quick_evaluation(run.learner) if run.world.can_play else None
     yield facts("figures", figures(run, greedy))
     if greedy:
         yield section("Diagnosis", _diagnosis(run, greedy))
@@ -39,7 +39,7 @@ def sections(run: Run) -> Iterator[Html]:
         game = picture(replay(run).gif, "gif", "The trained agent beside a random one")
         yield section("Greedy play", tag("figure", game), *_results(run, greedy))
     if run.has_table:
-        if has_map(run.world):
+        if run.world.grid:
             yield section("Policy", drawing(policy_map(run), "Values and arrows on the map"))
         yield section("Q-table", q_table(run.q, MOST_ROWS))
     yield section("Settings", *_settings(run))
@@ -56,15 +56,15 @@ def figures(run: Run, greedy: Evaluation | None) -> dict[str, str]:
     return shown | {"episodes": f"{run.episodes:,}", "steps": f"{run.steps:,}"}
 
 
-def _diagnosis(run: Run, greedy: Evaluation) -> Html:
+def _diagnosis(run: Run, greedy: Evaluation) -> Markup:
     found = [
         tag("div.finding", tag("p", each.message), note(each.suggestion))
         for each in diagnose(run, greedy)
     ]
-    return joined(*found) or tag("p.healthy", "None of the checks found a problem.")
+    return Markup().join(found) or tag("p.healthy", "None of the checks found a problem.")
 
 
-def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Html]:
+def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Markup]:
     # Reaching the goal or not says little about how well.
     for of in ("score", "reward") if run.world.score_name == "goals" else ("score",):
         figure = draw_curve(run, greedy, of)
@@ -77,7 +77,7 @@ def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Html]:
     )
 
 
-def _results(run: Run, greedy: Evaluation) -> Iterator[Html]:
+def _results(run: Run, greedy: Evaluation) -> Iterator[Markup]:
     yield table(*words.results({"trained": greedy, "random": greedy.random}, run.world.score_name))
     games = words.counted(greedy.episodes, "game")
     yield note(
@@ -86,7 +86,7 @@ def _results(run: Run, greedy: Evaluation) -> Iterator[Html]:
     )
 
 
-def _settings(run: Run) -> Iterator[Html]:
+def _settings(run: Run) -> Iterator[Markup]:
     yield facts("settings", {name: _short(each) for name, each in run.settings.as_dict().items()})
     if options := run.world.options:
         yield tag("h3", "World")

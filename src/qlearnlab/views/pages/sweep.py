@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from markupsafe import Markup
+
 from qlearnlab.analysis.sweeps.results import Sweep
-from qlearnlab.views.markup import Html, joined, table, tag
+from qlearnlab.views.elements import table, tag
 from qlearnlab.views.pages.parts import drawing, facts, note, reproduction, section
 from qlearnlab.views.plots.sweeps import plot_sweep_curves, plot_sweep_heatmap, plot_sweep_scores
 from qlearnlab.views.sweep_recipe import sweep_recipe
@@ -14,7 +16,7 @@ def title(sweep: Sweep) -> str:
     return f"A sweep of {', '.join(sweep.grid) or 'seeds'} on {sweep.world}"
 
 
-def sections(sweep: Sweep) -> Iterator[Html]:
+def sections(sweep: Sweep) -> Iterator[Markup]:
     counts = {
         "configurations": len(sweep.labels),
         "seeds": len(sweep.seeds),
@@ -31,11 +33,13 @@ def sections(sweep: Sweep) -> Iterator[Html]:
     yield reproduction(sweep_recipe(sweep))
 
 
-def summary(sweep: Sweep, most_rows: int) -> Html:
+def summary(sweep: Sweep, most_rows: int) -> Markup:
     header, rows = sweep_table(sweep)
     key = "Brackets hold 95% intervals."
     if len(rows) > most_rows:
         key += f" These are the {most_rows:,} highest of {len(rows):,} configurations."
         rows = [rows[place] for place in sweep.ranking()[:most_rows]]
     failures = (tag("div.finding", tag("p", line)) for line in failure_lines(sweep))
-    return joined(tag("p.verdict", sweep.verdict()), *failures, table(header, rows), note(key))
+    return Markup().join(
+        [tag("p.verdict", sweep.verdict()), *failures, table(header, rows), note(key)]
+    )

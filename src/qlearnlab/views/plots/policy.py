@@ -24,8 +24,8 @@ PANEL_INCHES, LARGEST_CELL_INCHES = 6.5, 1.2
 @style.styled()
 def policy_map(subject: Any) -> Figure:
     q = table_of(subject)
-    if not isinstance(world := q.world, TableWorld) or world.grid is None:
-        raise InputError(f"{world.name} has no map to draw a policy on. Try the kind 'table'.")
+    if not (world := q.world.model) or not world.grid:
+        raise InputError(f"{q.world.name} has no map to draw a policy on. Try the kind 'table'.")
     rows, columns = len(world.grid.tiles), len(world.grid.tiles[0])
     layers = _layers(subject, q, world)
 

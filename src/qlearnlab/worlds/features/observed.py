@@ -1,14 +1,14 @@
 """Wrappers that give a world's dynamics a `reading`. Snake's have one of their own."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from qlearnlab.base.arrays import Arrays
 from qlearnlab.base.compiler import compiled
-from qlearnlab.worlds.world import Dynamics, Scene, Simulation
+from qlearnlab.worlds.world import Dynamics, Highlight, Scene, Simulation
 
 
 @compiled
@@ -57,6 +57,9 @@ class Observed(Simulation):
 
     def scene(self, state: int) -> Scene:
         return self.inner.scene(state)
+
+    def highlights(self, state: int) -> Iterator[Highlight]:
+        return self.inner.highlights(state)
 
     def snapshot(self) -> Arrays:
         return self.inner.snapshot()

@@ -1,16 +1,18 @@
 """The grid robot: it drives forward, turns on the spot, and senses how far it is from a wall."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from qlearnlab.base.rng import Rng
 from qlearnlab.worlds.grids.cells import (
     COLLISION,
     CRASH_REWARD,
     GOAL,
     GOAL_REWARD,
     HOLE,
+    STEPS,
     Cells,
     MapWorld,
     slips,
@@ -23,11 +25,20 @@ from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.states import States
-from qlearnlab.worlds.table import HEADINGS, TableWorld
+from qlearnlab.worlds.table import HEADINGS, TableSimulation, TableWorld
 from qlearnlab.worlds.transitions import Transitions
+from qlearnlab.worlds.world import Highlight, Scene, Simulation
 
 # The layout and the lesson's rewards are from Kev's Robots' "Reinforcement Learning for Beginners".
 LESSON_MAP = ("S..#...", ".#...#.", ".......", "#..#...", ".....#.", ".#.....", "......G")
+LESSON_SETTINGS = {
+    "episodes": 500,
+    "alpha": 0.2,
+    "gamma": 0.9,
+    "epsilon_start": 1.0,
+    "decay_rate": 0.995,
+    "epsilon_min": 0.01,
+}
 
 ACTIONS = ("forward", "turn_left", "turn_right", "stop")
 BANDS = ("near", "near", "medium", "medium", "far")  # By the number of clear cells ahead
@@ -36,7 +47,9 @@ BANDS = ("near", "near", "medium", "medium", "far")  # By the number of clear ce
 def robot_lesson(rewards: Mapping[str, float] | None = None) -> TableWorld:
     usual = {"forward": 1, "turn": -0.1, "stop": -0.1, "goal": 50, "collision": -10}
     options = {"rewards": with_rewards(usual, rewards)}
-    return _robot("robot-lesson", Cells(LESSON_MAP), 200, options)
+    world = _robot("robot-lesson", Cells(LESSON_MAP), 200, options)
+    world.preset = LESSON_SETTINGS
+    return world
 
 
 def robot(
@@ -83,9 +96,32 @@ class RobotStates(States):
         return row
 
 
+class RobotWorld(MapWorld):
+    states: RobotStates
+
+    def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
+        return RobotSimulation(self, self._dynamics._replace(rng=rng))
+
+    def action_towards(self, direction: str, scene: Scene, state: int) -> str:
+        quarter_turns = (HEADINGS.index(direction) - HEADINGS.index(scene.heading)) % 4
+        return ("forward", "turn_right", "turn_right", "turn_left")[quarter_turns]
+
+
+class RobotSimulation(TableSimulation):
+    world: RobotWorld
+
+    def highlights(self, state: int) -> Iterator[Highlight]:
+        """Its own cell, and the clear cells ahead, as far as it can sense."""
+        yield from super().highlights(state)
+        scene, states = self.scene(state), self.world.states
+        step = states.cells.spacing * STEPS[HEADINGS.index(scene.heading)]
+        for distance in range(1, states.clear_ahead.flat[state] + 1):
+            yield {"kind": "safe", "place": scene.agent + distance * step}
+
+
 def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> TableWorld:
     headings = np.tile(np.arange(4), len(cells))
-    return MapWorld(
+    return RobotWorld(
         name,
         _transitions(cells, options["rewards"], options.get("slip", 0.0)),
         RobotStates(cells),

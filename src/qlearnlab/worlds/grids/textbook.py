@@ -13,7 +13,7 @@ from qlearnlab.worlds.table import Grid, TableWorld
 from qlearnlab.worlds.transitions import Transitions
 from qlearnlab.worlds.world import GOES_ON
 
-Rewards = Mapping[str, float] | None
+RewardChanges = Mapping[str, float] | None
 
 
 def gridworld() -> TableWorld:
@@ -23,10 +23,12 @@ def gridworld() -> TableWorld:
     walk.start[:] = True
     for source, target, prize in (((0, 1), (4, 1), 10), ((0, 3), (2, 3), 5)):
         walk.next_state[cells.row(source)], reward[cells.row(source)] = cells.row(target), prize
-    return walk.world("gridworld", {}, reward=reward)
+    world = walk.world("gridworld", {}, reward=reward)
+    world.textbook_gamma = 0.9
+    return world
 
 
-def cliff(rewards: Rewards = None) -> TableWorld:
+def cliff(rewards: RewardChanges = None) -> TableWorld:
     """Example 6.6. A fall leads back to the start, and the episode goes on."""
     pay = with_rewards({"step": -1, "cliff": -100}, rewards)
     cells = Cells((*["." * 12] * 3, "S" + "H" * 10 + "G"))
@@ -35,7 +37,9 @@ def cliff(rewards: Rewards = None) -> TableWorld:
     walk.next_state[falls], walk.endings = cells.row((3, 0)), {GOAL: "goal"}
     walk.ending[cells.marks == "H"] = GOES_ON
     reward = np.where(falls, pay["cliff"], pay["step"])
-    return _scored_by_reward(walk.world("cliff", {"rewards": pay}, reward=reward))
+    world = _scored_by_reward(walk.world("cliff", {"rewards": pay}, reward=reward))
+    world.preset = {"episodes": 500, "alpha": 0.5, "gamma": 1.0, "epsilon": 0.1}
+    return world
 
 
 def windy() -> TableWorld:
@@ -47,7 +51,15 @@ def windy() -> TableWorld:
         rows, columns = (cells.places + step).T
         rows = rows - wind[cells.places[:, 1]]
         walk.next_state[:, action] = cells.rows[rows.clip(0, 6), columns.clip(0, 9)]
-    return _scored_by_reward(walk.world("windy", {}))
+    world = _scored_by_reward(walk.world("windy", {}))
+    world.preset = {
+        "episodes": 500,
+        "alpha": 0.5,
+        "gamma": 1.0,
+        "epsilon": 0.1,
+        "max_steps": 10_000,
+    }
+    return world
 
 
 def _scored_by_reward(world: TableWorld) -> TableWorld:
@@ -59,18 +71,28 @@ def _scored_by_reward(world: TableWorld) -> TableWorld:
 def maze() -> TableWorld:
     """Example 8.1."""
     tiles = (".......#G", "..#....#.", "S.#....#.", "..#......", ".....#...", ".........")
-    return Walk(Cells(tiles), step=0, goal=1).world("maze", {})
+    world = Walk(Cells(tiles), step=0, goal=1).world("maze", {})
+    world.preset = {
+        "episodes": 50,
+        "alpha": 0.1,
+        "gamma": 0.95,
+        "epsilon": 0.1,
+        "max_steps": 10_000,
+    }
+    return world
 
 
-def four_by_three(slip: float = 0.2, rewards: Rewards = None) -> TableWorld:
+def four_by_three(slip: float = 0.2, rewards: RewardChanges = None) -> TableWorld:
     """Russell and Norvig's, in the 3rd edition. The goal and the hole pay on top of the step."""
     pay = with_rewards({"step": -0.04, "goal": 1, "hole": -1}, rewards)
     step, goal, hole = pay["step"], pay["goal"], pay["hole"]
     walk = Walk(Cells(("...G", ".#.H", "S...")), step, step + goal, step + hole)
-    return walk.world("four-by-three", {"slip": slip, "rewards": pay}, slip)
+    world = walk.world("four-by-three", {"slip": slip, "rewards": pay}, slip)
+    world.textbook_gamma = 1.0
+    return world
 
 
-def near_far(rewards: Rewards = None) -> TableWorld:
+def near_far(rewards: RewardChanges = None) -> TableWorld:
     """1 after two steps, or 10 after eight. The far one is better when gamma is above 0.6813."""
     pay = with_rewards({"near": 1, "far": 10}, rewards)
     walk = Walk(Cells(("G.S.......G",)), step=0.0)
@@ -119,4 +141,6 @@ def bias() -> TableWorld:
     )
     places = np.array([(0, 2), (0, 1), (0, 0), (0, 3)])
     grid = Grid(("G.SG",), places, moves=("west", "east", *["west"] * 10))
-    return TableWorld("bias", table, states, actions, {1: "terminated"}, 2, {}, grid)
+    world = TableWorld("bias", table, states, actions, {1: "terminated"}, 2, {}, grid)
+    world.preset = {"episodes": 300, "alpha": 0.1, "gamma": 1.0, "epsilon": 0.1}
+    return world

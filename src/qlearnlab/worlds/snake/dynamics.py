@@ -12,7 +12,7 @@ from qlearnlab.worlds.snake.rules import BODY, WALL, Board
 from qlearnlab.worlds.snake.sensors import SENSORS
 
 
-class Pay(NamedTuple):
+class Rewards(NamedTuple):
     food: float = 0.0
     rescue: float = 0.0
     death: float = 0.0
@@ -76,7 +76,7 @@ class SnakeDynamics(NamedTuple):
     board: Board
     rooms: Rooms
     steering: np.ndarray  # [heading, action]: the heading asked for
-    pay: Pay
+    rewards: Rewards
     wiring: Wiring
     reading: np.ndarray
     lookup: Index
@@ -88,18 +88,18 @@ class SnakeDynamics(NamedTuple):
         return self.sense()
 
     def step(self, state: int, action: int) -> tuple[int, float, int]:
-        board, pay = self.board, self.pay
+        board, rewards = self.board, self.rewards
         was_starving, before = board.is_starving(), board.distance_to_food()
         ate, ending = board.move(self.steering[board.now.heading, action])
         if rarely((ending == WALL) | (ending == BODY)):
-            reward = pay.death
+            reward = rewards.death
         elif rarely(ate):
-            reward = pay.food + pay.rescue * was_starving
+            reward = rewards.food + rewards.rescue * was_starving
         else:
             distance = board.distance_to_food()
-            reward = pay.step + pay.closer * (before - distance)
-            if rarely(pay.closeness != 0):
-                reward += pay.closeness / (distance + 1)
+            reward = rewards.step + rewards.closer * (before - distance)
+            if rarely(rewards.closeness != 0):
+                reward += rewards.closeness / (distance + 1)
         return self.sense(), reward, ending
 
     def sense(self) -> int:

@@ -16,7 +16,7 @@ from qlearnlab.worlds.coded import CodedStates, spell
 from qlearnlab.worlds.features.python import PlainFeatures
 from qlearnlab.worlds.features.reading import Features
 from qlearnlab.worlds.python.protocol import LARGEST_REWARD
-from qlearnlab.worlds.snake import rules
+from qlearnlab.worlds.snake import defaults, rules
 from qlearnlab.worlds.snake.choosing import OwnSensor, name_of
 from qlearnlab.worlds.snake.dynamics import SnakeDynamics
 from qlearnlab.worlds.snake.game import STEPS, GameView
@@ -72,6 +72,12 @@ class OwnSnakeWorld(SnakeWorld):
             self.size = None
         if reward:
             self.options["rewards"] = name_of(reward)
+
+    def table_defaults(self) -> dict[str, Any]:
+        return defaults.for_table(None, self.width * self.height)
+
+    def network_defaults(self) -> dict[str, Any]:
+        return defaults.for_network(None if self.reward else self.rewards)
 
     def new_states(self) -> States:
         return SeenStates(plain=self.plain) if self.own else super().new_states()

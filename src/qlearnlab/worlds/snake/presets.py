@@ -6,27 +6,32 @@ from typing import Any
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.snake.choosing import OwnSensor, chosen_reward, chosen_sensors, functions_in
-from qlearnlab.worlds.snake.dynamics import Pay
+from qlearnlab.worlds.snake.dynamics import Rewards
 from qlearnlab.worlds.snake.own import OwnSnakeWorld
 from qlearnlab.worlds.snake.sensors import VIEW_SIZE
 from qlearnlab.worlds.snake.world import SnakeWorld
 
-CHAMPION = ("escape", "touch", "food", "hunger")
+BEST_SENSORS = ("escape", "touch", "food", "hunger")
 USUAL_CELLS = 20 * 15
+LESSON_SETTINGS = {"episodes": 1000, "alpha": 0.1, "gamma": 0.9, "epsilon": 0.1}
 
 
-def _good_rewards(cells: int) -> Pay:
+def _good_rewards(cells: int) -> Rewards:
     # On a larger board a trap takes longer to kill, and the discount would hide a small cost.
     stakes = min(10, max(1, round((cells / USUAL_CELLS) ** 2)))
-    return Pay(food=10, rescue=200 * stakes, death=-100 * stakes, step=-0.05, closer=0.1)
+    return Rewards(food=10, rescue=200 * stakes, death=-100 * stakes, step=-0.05, closer=0.1)
 
 
-def _lesson_rewards(cells: int) -> Pay:
-    return Pay(food=10, death=-10, closeness=1)
+def _lesson_rewards(cells: int) -> Rewards:
+    return Rewards(food=10, death=-10, closeness=1)
 
 
-def _preset(
-    name: str, usual_sensors: Sequence[str], actions: str, usual_pay: Callable[[int], Pay]
+def _maker(
+    name: str,
+    usual_sensors: Sequence[str],
+    actions: str,
+    usual_rewards: Callable[[int], Rewards],
+    preset: dict[str, Any],
 ) -> Callable[..., SnakeWorld]:
     def make(
         width: int = 20,
@@ -50,9 +55,9 @@ def _preset(
             rewards = "get_reward"
         chosen: Any = chosen_sensors(sensors, functions, view_size)
         reward = chosen_reward(rewards, functions)
-        numbers = with_rewards(usual_pay(width * height)._asdict(), None if reward else rewards)
+        numbers = with_rewards(usual_rewards(width * height)._asdict(), None if reward else rewards)
         shared: Any = {"name": name, "width": width, "height": height, "wrap": wrap}
-        shared |= {"sensors": chosen, "actions": actions, "rewards": numbers}
+        shared |= {"sensors": chosen, "actions": actions, "rewards": numbers, "preset": preset}
         if reward or any(isinstance(each, OwnSensor) for each in chosen.values()):
             return OwnSnakeWorld(reward=reward, **shared)
         return SnakeWorld(**shared)
@@ -60,8 +65,8 @@ def _preset(
     return make
 
 
-snake = _preset("snake", CHAMPION, "turns", _good_rewards)
-snake_lesson = _preset("snake-lesson", ["lesson"], "directions", _lesson_rewards)
-snake_repaired = _preset(
-    "snake-repaired", ["danger", "food", "heading"], "directions", _lesson_rewards
+snake = _maker("snake", BEST_SENSORS, "turns", _good_rewards, {})
+snake_lesson = _maker("snake-lesson", ["lesson"], "directions", _lesson_rewards, LESSON_SETTINGS)
+snake_repaired = _maker(
+    "snake-repaired", ["danger", "food", "heading"], "directions", _lesson_rewards, LESSON_SETTINGS
 )

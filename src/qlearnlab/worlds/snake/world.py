@@ -2,28 +2,32 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
 from qlearnlab.base.arrays import Arrays, fill, require
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.coded import CodedStates, encode, spell
 from qlearnlab.worlds.features.reading import Features, inputs_for
-from qlearnlab.worlds.snake import rules
-from qlearnlab.worlds.snake.dynamics import Pay, SnakeDynamics, wiring_for
+from qlearnlab.worlds.snake import defaults, rules
+from qlearnlab.worlds.snake.dynamics import Rewards, SnakeDynamics, wiring_for
+from qlearnlab.worlds.snake.highlights import highlights
+from qlearnlab.worlds.snake.hints import SnakeHints
 from qlearnlab.worlds.snake.rooms import new_rooms
 from qlearnlab.worlds.snake.rules import DOWN, LEFT, RIGHT, UP
-from qlearnlab.worlds.snake.sensors import Sensor
+from qlearnlab.worlds.snake.sensors import SENSORS, Sensor
 from qlearnlab.worlds.states import States
 from qlearnlab.worlds.table import HEADINGS
-from qlearnlab.worlds.world import Scene, Simulation, World
+from qlearnlab.worlds.world import Highlight, Scene, Simulation, World
 
 TURNS = {"turn_left": -1, "straight": 0, "turn_right": 1}
 DIRECTIONS = {"right": RIGHT, "left": LEFT, "down": DOWN, "up": UP}
 ACTION_SETS = {"turns": tuple(TURNS), "directions": tuple(DIRECTIONS)}
+SENSOR_HELP = {name: sensor.help for name, sensor in SENSORS.items()}
 
 
 class SnakeWorld(World):
@@ -33,6 +37,7 @@ class SnakeWorld(World):
     noisy = True
     score_name = "food"
     endings = rules.ENDINGS
+    sensor_help = SENSOR_HELP
 
     def __init__(
         self,
@@ -43,9 +48,10 @@ class SnakeWorld(World):
         sensors: Mapping[str, Sensor],
         actions: Sequence[str],
         rewards: dict[str, float],
+        preset: Mapping[str, Any],
     ) -> None:
         self.name, self.width, self.height, self.wrap = name, width, height, wrap
-        self.sensors, self.pay = sensors, Pay(**rewards)
+        self.sensors, self.rewards, self.preset = sensors, Rewards(**rewards), preset
         self.actions, self.steering = _steering(actions)
         self.parts = [values for each in sensors.values() for values in each.parts.values()]
         self.spans = spans_of({name: len(each.parts) for name, each in sensors.items()})
@@ -62,6 +68,16 @@ class SnakeWorld(World):
         if "view" in sensors:
             self.options["view_size"] = math.isqrt(len(sensors["view"].parts))
 
+    @property
+    def hints(self) -> SnakeHints:
+        return SnakeHints(self)
+
+    def table_defaults(self) -> dict[str, Any]:
+        return defaults.for_table(self.size, self.width * self.height)
+
+    def network_defaults(self) -> dict[str, Any]:
+        return defaults.for_network(self.rewards)
+
     def new_states(self) -> States:
         return CodedStates(self.parts)
 
@@ -77,6 +93,19 @@ class SnakeWorld(World):
             f"{name}: {self.sensors[name].in_words(state[span])}"
             for name, span in self.spans.items()
         )
+
+    def phrases(self, description: str) -> list[tuple[str, str]]:
+        return [phrase.partition(": ")[::2] for phrase in description.split("; ")]
+
+    def action_towards(self, direction: str, scene: Scene, state: int) -> Hashable:
+        asked = {self.heading_asked(str(scene.heading), each): each for each in self.actions}
+        return asked.get(direction, "straight")
+
+    def heading_asked(self, heading: str, action: Hashable) -> str:
+        return HEADINGS[self.steering[HEADINGS.index(heading), self.column_of(action)]]
+
+    def gymnasium_space(self) -> spaces.Space[Any]:
+        return spaces.MultiDiscrete([len(values) for values in self.parts])
 
     def state_of(self, observation: Any) -> Any:
         # Gymnasium is shown each part's number, in an array.
@@ -97,7 +126,7 @@ class SnakeSimulation(Simulation):
             board=self.board,
             rooms=new_rooms(self.board.cells()),
             steering=world.steering,
-            pay=world.pay,
+            rewards=world.rewards,
             wiring=wiring_for(world.spans),
             reading=self.reading,
             lookup=states.lookup,
@@ -125,6 +154,14 @@ class SnakeSimulation(Simulation):
             food=None if food == head else food,
             text=self.world.describe(self.sensed()),
         )
+
+    def highlights(self, state: int) -> Iterator[Highlight]:
+        return highlights(self.world, self.reading, self.scene(state))
+
+    def observe(self, state: int) -> tuple[Any, dict[str, Any]]:
+        board = self.board
+        info = {"body": rules.body_of(board), "food": rules.food_of(board)}
+        return self.reading.astype(np.int64), info | {"score": int(board.score())}
 
     def can_continue(self) -> bool:
         return 0 < self.board.now["length"] < self.board.cells()
