@@ -26,7 +26,7 @@ import qlearnlab as ql
 WATCH = {"boards": {"pace": 16}, "curve": {}, "findings": {}}
 LIMITS_OF_A_CLASS = """
 from qlearnlab.lab import launch, limits, setups
-lab = launch.Lab(setups.Workshop(limits.SHARED), launch.listen("127.0.0.1", 0))
+lab = launch.Lab(setups.RunFactory(limits.SHARED), launch.listen("127.0.0.1", 0))
 print(lab.link, flush=True)
 lab.run()
 """

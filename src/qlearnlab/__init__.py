@@ -10,7 +10,7 @@ from qlearnlab.worlds.catalog import WORLDS as _WORLDS
 
 if TYPE_CHECKING:
     from qlearnlab.agents.agent import Agent
-    from qlearnlab.analysis.diagnosis.findings import diagnose
+    from qlearnlab.analysis.diagnosis.checks import diagnose
     from qlearnlab.analysis.exact.solution import solve
     from qlearnlab.analysis.postmortem import postmortem
     from qlearnlab.analysis.sweeps.folder import load_sweep
@@ -35,7 +35,7 @@ _HOMES = {
     "Settings": "runs.settings",
     "Sweep": "analysis.sweeps.results",
     "World": "worlds.world",
-    "diagnose": "analysis.diagnosis.findings",
+    "diagnose": "analysis.diagnosis.checks",
     "export": "views.exports",
     "load": "runs.loading",
     "load_sweep": "analysis.sweeps.folder",

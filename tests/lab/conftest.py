@@ -12,9 +12,9 @@ import pytest
 from websockets.sync.client import connect
 
 from qlearnlab.lab import launch, messages
-from qlearnlab.lab.desk import Desk
 from qlearnlab.lab.limits import SHARED
-from qlearnlab.lab.setups import Workshop
+from qlearnlab.lab.session import Session
+from qlearnlab.lab.setups import RunFactory
 
 PATIENCE = 180  # Seconds. A first compile may fall into any wait.
 
@@ -25,8 +25,8 @@ def open_lab():
     with contextlib.ExitStack() as stack:
 
         def start(addresses=(), plugin=None, **limits):
-            workshop = Workshop(dataclasses.replace(SHARED, **limits), plugin)
-            lab = launch.Lab(workshop, launch.listen("127.0.0.1", 0), addresses)
+            factory = RunFactory(dataclasses.replace(SHARED, **limits), plugin)
+            lab = launch.Lab(factory, launch.listen("127.0.0.1", 0), addresses)
             thread = threading.Thread(target=lab.run)
             thread.start()
             stack.callback(thread.join)
@@ -111,29 +111,29 @@ def join(open_lab):
 
 
 class Student(Asker):
-    """A visitor without the server: the test decides when the desk works."""
+    """A visitor without the server: the test decides when the session works."""
 
-    def __init__(self, workshop):
-        self.desk = Desk(workshop)
+    def __init__(self, factory):
+        self.session = Session(factory)
 
     def exchange(self, text):
-        return messages.answer(self.desk, text, 1)
+        return messages.answer(self.session, text, 1)
 
     def wait(self):
-        while self.desk.training:
-            self.desk.train_a_turn()
-        while self.desk.jobs:
-            self.desk.work_a_turn()
+        while self.session.training:
+            self.session.train_a_turn()
+        while self.session.jobs:
+            self.session.work_a_turn()
 
     def train(self):
         self.do("speed", steps=0)
         self.do("play")
         self.wait()
-        return self.desk.trial.run
+        return self.session.trial.run
 
 
 @pytest.fixture
 def student():
-    student = Student(Workshop(SHARED))
+    student = Student(RunFactory(SHARED))
     yield student
-    student.desk.jobs.clear()
+    student.session.jobs.clear()

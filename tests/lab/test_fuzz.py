@@ -55,8 +55,8 @@ def test_any_message_is_answered(student, seed):
         reply = json.loads(student.exchange(text).encode(), parse_constant=pytest.fail)
         assert reply.get("error") or "run" in reply
         refused += "error" in reply
-        if student.desk.training and rng.random() < 0.1:
-            student.desk.train_a_turn()
+        if student.session.training and rng.random() < 0.1:
+            student.session.train_a_turn()
     assert 40 < refused < 360
 
 

@@ -36,7 +36,7 @@ def predict(student, **step):
 
 
 def design(student, **changes):
-    student.do("design", setup=student.desk.trial.setup | changes)
+    student.do("design", setup=student.session.trial.setup | changes)
     student.wait()
 
 
@@ -72,7 +72,7 @@ def test_one_update(student):
 
 def test_explore_or_exploit(student):
     begin(student, "explore-or-exploit", 0)
-    student.desk.trial.run.advance_to(100_000)
+    student.session.trial.run.advance_to(100_000)
     turned = student.do("dial", name="epsilon", value=0.5)["run"]["episodes"]
     assert not passed(student)
     run = student.train()
@@ -114,7 +114,7 @@ def test_farming(student):
     assert right_choices(student, task) == ["drives in circles"]
     assert student.see("findings")["review"]["findings"][0]["code"] == "reward-farming"
     for rewards, fixed in (({}, False), ({"forward": -0.1}, True)):
-        student.desk.passed.clear()
+        student.session.passed.clear()
         begin(student, "farming", 1)
         design(student, rewards=rewards)
         assert passed(student) == fixed

@@ -216,7 +216,7 @@ def test_share_asks_for_every_interface_and_prints_the_class_link(cli, monkeypat
     monkeypatch.setattr(launch, "listen", lambda *to: asked.append(to) or listen("127.0.0.1", 0))
     monkeypatch.setattr(launch, "network_addresses", lambda: [CLASS_ADDRESS])
     monkeypatch.setattr(launch.Lab, "run", lambda lab: lab.listener.close())
-    monkeypatch.setattr("qlearnlab.lab.desk.warm_up", lambda workshop: None)
+    monkeypatch.setattr("qlearnlab.lab.session.warm_up", lambda factory: None)
     assert CLASS_ADDRESS not in cli("lab", "--no-browser").out
     assert f"http://{CLASS_ADDRESS}:" in cli("lab", "--no-browser", "--share").out
     assert asked == [("127.0.0.1", None), ("0.0.0.0", None)]

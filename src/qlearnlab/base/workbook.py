@@ -16,7 +16,7 @@ STRINGS, MOST_STRINGS = "xl/sharedStrings.xml", 300_000
 STYLES, FILL_OR_BORDER = "xl/styles.xml", re.compile(rb'fgColor|"solid"|gradientFill| style=')
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     rows: list[tuple[Any, ...]]
     styles: list[list[str]]  # Each cell's fill and borders, or "". Empty if no cell has any.
 
@@ -26,7 +26,7 @@ def sheets_in(data: bytes, most_cells: int) -> dict[str, list[tuple[Any, ...]]]:
     return {title: sheet.rows for title, sheet in read_sheets(data, most_cells).items()}
 
 
-def read_sheets(data: bytes, most_cells: int, with_styles: bool = False) -> dict[str, Sheet]:
+def read_sheets(data: bytes, most_cells: int, with_styles: bool = False) -> dict[str, Worksheet]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check_unpacked(archive, most_cells)
@@ -57,14 +57,14 @@ def _check_unpacked(archive: zipfile.ZipFile, most_cells: int) -> None:
     _check(cells, most_cells, f"{most_cells:,} cells")
 
 
-def _cells_in(book: Any, most_cells: int, with_styles: bool) -> dict[str, Sheet]:
-    sheets: dict[str, Sheet] = {}
+def _cells_in(book: Any, most_cells: int, with_styles: bool) -> dict[str, Worksheet]:
+    sheets: dict[str, Worksheet] = {}
     known: dict[tuple[int, int], str] = {}
     cells = characters = 0
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # The size that a sheet declares is often wrong.
-            rows, styles = sheets[sheet.title] = Sheet([], [])
+            rows, styles = sheets[sheet.title] = Worksheet([], [])
             for row in sheet.iter_rows(values_only=not with_styles):
                 if with_styles:
                     styles.append([_style(cell, known) for cell in row])

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import qlearnlab
-from qlearnlab.cli.mistakes import explained, print_own_traceback
+from qlearnlab.cli.errors import explained, print_own_traceback
 from qlearnlab.errors import InputError
 
 # Each is the function of that name in the module of that name, imported when it is run.

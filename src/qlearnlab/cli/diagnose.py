@@ -10,7 +10,7 @@ def diagnose(
     file: flags.RunFile,
     *,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.cli.summary import finding_report
 

@@ -13,7 +13,7 @@ def evaluate(
     episodes: Annotated[int, Parameter(help="How many to play.")] = 100,
     seed: flags.GameSeed = 1,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.cli.summary import evaluation_json, evaluation_report
 

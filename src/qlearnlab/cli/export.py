@@ -18,7 +18,7 @@ def export(
     what: Annotated[str | None, Parameter(help=WHAT_HELP)] = None,
     force: flags.Force = False,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.exports import usual_ending
 

@@ -97,7 +97,7 @@ Columns = Annotated[
 
 @Parameter(name="*")
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Opening:
+class LoadFlags:
     """How to open a run or a table."""
 
     world: OwnWorld = None
@@ -106,7 +106,7 @@ class Opening:
     option: MoreOptions = None
 
 
-NO_FLAGS = Opening()
+NO_FLAGS = LoadFlags()
 Json = Annotated[bool, Parameter(help="Print one JSON object instead.", show_default=False)]
 Force = Annotated[bool, Parameter(help="Replace a file that is there.", show_default=False)]
 GameSeed = Annotated[int, Parameter(help="Chooses the games. Training never draws these.")]

@@ -8,7 +8,7 @@ from typing import Any
 import qlearnlab as ql
 from qlearnlab.base.files import typed_path
 from qlearnlab.base.scripts import load_script
-from qlearnlab.cli.flags import NO_FLAGS, Opening, keywords, parsed
+from qlearnlab.cli.flags import NO_FLAGS, LoadFlags, keywords, parsed
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
@@ -44,7 +44,7 @@ def options_of(flags: Any, pairs: list[str] | None) -> dict[str, Any]:
     return parsed(Options, flags) | keywords(pairs)
 
 
-def open_run(path: str, opening: Opening, algorithm: Any = None) -> "ql.Run":
+def open_run(path: str, opening: LoadFlags, algorithm: Any = None) -> "ql.Run":
     """A saved run, or a table in the world that the flags make."""
     if path in WORLDS and not typed_path(path).exists():
         raise InputError(
@@ -57,7 +57,7 @@ def open_run(path: str, opening: Opening, algorithm: Any = None) -> "ql.Run":
     return ql.load(path, source, algorithm=algorithm, **options)
 
 
-def open_results(path: str, opening: Opening) -> "ql.Run | ql.Sweep":
+def open_results(path: str, opening: LoadFlags) -> "ql.Run | ql.Sweep":
     if not typed_path(path).is_dir():
         return open_run(path, opening)
     if opening != NO_FLAGS:

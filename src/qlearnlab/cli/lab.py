@@ -20,23 +20,23 @@ def lab(
     ] = None,
 ) -> None:
     from qlearnlab.lab import launch, limits
-    from qlearnlab.lab.desk import warm_up
-    from qlearnlab.lab.setups import Workshop
+    from qlearnlab.lab.session import warm_up
+    from qlearnlab.lab.setups import RunFactory
 
     if port is not None:
         Whole(0, 65535).check("--port", port)
-    workshop = Workshop(limits.SHARED if share else limits.ALONE, plugin)
+    factory = RunFactory(limits.SHARED if share else limits.ALONE, plugin)
     addresses = launch.network_addresses() if share else []
     if share and not addresses:
         raise InputError("--share needs a network, and this computer is on none.")
     listener = launch.listen(launch.EVERYWHERE if share else launch.LOOPBACK, port)
-    opened = launch.Lab(workshop, listener, addresses)
+    opened = launch.Lab(factory, listener, addresses)
 
     print(f"The lab is open at {opened.link}")
     for link in opened.class_links:
         print(f"Your class joins at {link}")
     print("Press Ctrl-C to close it.", flush=True)
-    threading.Thread(target=warm_up, args=[workshop], daemon=True).start()
+    threading.Thread(target=warm_up, args=[factory], daemon=True).start()
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=[opened.link], daemon=True).start()
     opened.run()

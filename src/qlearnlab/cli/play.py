@@ -9,7 +9,7 @@ def play(
     seed: flags.GameSeed = 1,
     speed: flags.Speed = None,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.terminal.race import Race
 

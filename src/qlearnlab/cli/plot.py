@@ -29,7 +29,7 @@ def plot(
     ] = None,
     force: flags.Force = False,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.pictures import formats_of, kind_for
 

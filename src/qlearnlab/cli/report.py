@@ -14,7 +14,7 @@ def report(
     out: Annotated[str | None, Parameter(help="An .html file.")] = None,
     force: flags.Force = False,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     out = destination(out, file, ".html", force)
     with stdout_kept_clean(json):

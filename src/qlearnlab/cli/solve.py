@@ -26,7 +26,7 @@ def solve(
     max_steps: Annotated[int | None, Parameter(help="The limit on the best return.")] = None,
     rows: Annotated[int, Parameter(help="Show this many rows of the map, or states.")] = 30,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.cli.summary import grade_json, grade_report
     from qlearnlab.views.terminal.solution import solution_pictures
@@ -48,12 +48,12 @@ def solve(
     screen.print(*solution_pictures(solution, screen.width, rows), sep="\n")
 
 
-def _is_to_grade(source: str, opening: flags.Opening) -> bool:
+def _is_to_grade(source: str, opening: flags.LoadFlags) -> bool:
     """A .csv may be a map or a table. It is a table if its world is named too."""
     return bool(source and opening.world) or source.lower().endswith(NEVER_MAPS)
 
 
-def _world(source: str, opening: flags.Opening) -> "ql.World":
+def _world(source: str, opening: flags.LoadFlags) -> "ql.World":
     from qlearnlab.worlds.sources import with_table
 
     if not (name := source or opening.world):

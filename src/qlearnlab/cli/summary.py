@@ -9,9 +9,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from qlearnlab.analysis.diagnosis.checks import findings_in
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding
-from qlearnlab.analysis.diagnosis.findings import findings_in
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
@@ -21,7 +21,7 @@ from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.views.recipe import flags
-from qlearnlab.views.terminal.curve import Curve
+from qlearnlab.views.terminal.curve import TextCurve
 from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.options import Options
 
@@ -153,7 +153,9 @@ class Summary:
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"
-            yield Curve(run.history.scores, f"{score_name.capitalize()} while exploring: {lately}")
+            yield TextCurve(
+                run.history.scores, f"{score_name.capitalize()} while exploring: {lately}"
+            )
             yield ""
         if self.result:
             yield from evaluation_report(run, self.result, self.random)

@@ -14,7 +14,7 @@ def table(
     *,
     rows: Annotated[int, Parameter(help="Show this many states: the most visited.")] = 100,
     json: flags.Json = False,
-    opening: flags.Opening = flags.NO_FLAGS,
+    opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.exports.values import exported_values
     from qlearnlab.views.subjects import leading_rows, which_rows

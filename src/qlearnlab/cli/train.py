@@ -59,7 +59,7 @@ def train(
         if out:
             names.enter_context(reserved(out, overwrite=force or in_place))
         if resume:
-            opening = flags.Opening(world=world, columns=columns, options=options, option=option)
+            opening = flags.LoadFlags(world=world, columns=columns, options=options, option=option)
             run = _resumed(_opened(resume, opening, given), given, in_place and not force)
         else:
             run = _started(ql.world(source_of(world), **world_options), given, no_extra_steps)

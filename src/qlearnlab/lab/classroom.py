@@ -10,16 +10,16 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from qlearnlab.errors import InputError
-from qlearnlab.lab.desk import Desk
-from qlearnlab.lab.setups import Workshop
+from qlearnlab.lab.session import Session
+from qlearnlab.lab.setups import RunFactory
 
 T = TypeVar("T")
 LONGEST_WAIT_SECONDS = 0.25
 
 
 class Classroom:
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop, self.limits = workshop, workshop.limits
+    def __init__(self, factory: RunFactory) -> None:
+        self.factory, self.limits = factory, factory.limits
         self.seats: dict[str, Seat] = {}
         # Semaphores serve in order of arrival, which makes the shares equal. Jobs have their own,
         # because a turn of diagnosis may be long, and training should not stall behind it.
@@ -48,7 +48,7 @@ class Classroom:
     def release(self, seat: "Seat") -> None:
         del self.seats[seat.key]
         seat.released.set()
-        seat.desk.jobs.clear()
+        seat.session.jobs.clear()
         for task in seat.tasks.values():
             task.cancel()
 
@@ -64,20 +64,20 @@ class Classroom:
 
 
 class Seat:
-    """One visitor. Their desk outlives their connection, so a reload loses nothing."""
+    """One visitor. Their session outlives their connection, so a reload loses nothing."""
 
     def __init__(self, room: Classroom) -> None:
-        self.room, self.key, self.desk = room, secrets.token_urlsafe(16), Desk(room.workshop)
+        self.room, self.key, self.session = room, secrets.token_urlsafe(16), Session(room.factory)
         self.pages = 0
         self.released = asyncio.Event()
         self.tasks: dict[str, asyncio.Task[None]] = {}
-        self._lock = asyncio.Lock()  # Held by whoever is using the desk's run
+        self._lock = asyncio.Lock()  # Held by whoever is using the session's run
         self._file = asyncio.Lock()
         self._allowance, self._counted = float(room.limits.messages_a_second), time.monotonic()
 
     @property
     def idle_minutes(self) -> float:
-        return (time.monotonic() - self.desk.last_used) / 60
+        return (time.monotonic() - self.session.last_used) / 60
 
     def count_message(self) -> None:
         now, rate = time.monotonic(), self.room.limits.messages_a_second
@@ -94,40 +94,40 @@ class Seat:
         return self._file
 
     async def use(self, function: Callable[..., T], *args: Any) -> T:
-        """Call `function(desk, *args)` between two turns of training."""
+        """Call `function(session, *args)` between two turns of training."""
         try:
             async with self._lock:
-                return await self.room.in_thread(function, self.desk, *args)
+                return await self.room.in_thread(function, self.session, *args)
         finally:
             self._wake()
 
     def _wake(self) -> None:
-        chores = (
-            ("training", self.desk.training, self._train),
-            ("jobs", self.desk.jobs, self._do_jobs),
+        loops = (
+            ("training", self.session.training, self._train),
+            ("jobs", self.session.jobs, self._do_jobs),
         )
-        for name, needed, chore in chores:
+        for name, needed, loop in loops:
             asleep = name not in self.tasks or self.tasks[name].done()
             if needed and asleep and not self.released.is_set():
-                self.tasks[name] = asyncio.create_task(chore())
+                self.tasks[name] = asyncio.create_task(loop())
 
     async def _train(self) -> None:
-        while self.desk.training:
+        while self.session.training:
             rest = 0.0
-            await self._desk_free()
+            await self._session_free()
             async with self.room.training:
                 # A core waits for a picture to be made, but not for a compile or an upload.
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(LONGEST_WAIT_SECONDS):
-                        await self._desk_free()
-                    rest = await self.use(Desk.train_a_turn)
+                        await self._session_free()
+                    rest = await self.use(Session.train_a_turn)
             await asyncio.sleep(rest)
 
-    async def _desk_free(self) -> None:
+    async def _session_free(self) -> None:
         async with self._lock:
             pass
 
     async def _do_jobs(self) -> None:
-        while self.desk.jobs:
+        while self.session.jobs:
             async with self.room.jobs:
-                await self.room.in_thread(self.desk.work_a_turn)
+                await self.room.in_thread(self.session.work_a_turn)

@@ -8,25 +8,25 @@ from qlearnlab.base.declared import Choice, Kind, Real, Whole
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.lab import lessons
 from qlearnlab.lab.comparison import Comparison
-from qlearnlab.lab.desk import Desk
-from qlearnlab.lab.files import for_home
-from qlearnlab.lab.menus import COUNT, MAPPING, SWITCH, TEXT, Maybe, Menu
+from qlearnlab.lab.dispatch import COUNT, MAPPING, SWITCH, TEXT, Commands, OrNone
+from qlearnlab.lab.files import without_lab_limits
 from qlearnlab.lab.outlines import outline
+from qlearnlab.lab.session import Session
 from qlearnlab.lab.setups import OPENING, SETTINGS, Setup, adjusted, split
 from qlearnlab.lab.trace import action_towards
-from qlearnlab.lab.trial import DIALS, FLAT_OUT, SPEEDS
+from qlearnlab.lab.trial import DIALS, FULL_SPEED, SPEEDS
 from qlearnlab.views.recipe import recipe
 from qlearnlab.worlds.table import HEADINGS
 
-COMMANDS = command = Menu("command")
+COMMANDS = command = Commands("command")
 SEEKING_SECONDS = 0.08
 
 
 @command(setup=MAPPING)
-def arrive(desk: Desk, setup: Setup) -> None:
+def arrive(session: Session, setup: Setup) -> None:
     """A page opens with the set-up in its link. After a reload, that is the one under way."""
-    if desk.setup is None or (setup and _as_linked(setup) != _as_linked(desk.setup)):
-        desk.start(OPENING | setup)
+    if session.setup is None or (setup and _as_linked(setup) != _as_linked(session.setup)):
+        session.start(OPENING | setup)
 
 
 def _as_linked(setup: Setup) -> Any:
@@ -35,61 +35,61 @@ def _as_linked(setup: Setup) -> Any:
 
 
 @command(setup=MAPPING, train=SWITCH)
-def start(desk: Desk, setup: Setup, train: bool) -> None:
-    trial = desk.start(setup)
+def start(session: Session, setup: Setup, train: bool) -> None:
+    trial = session.start(setup)
     if train:
         trial.play()
 
 
 @command(changes=MAPPING)
-def restart(desk: Desk, changes: Setup) -> None:
-    old = desk.trial
-    new = desk.start(adjusted(old.setup, changes))
+def restart(session: Session, changes: Setup) -> None:
+    old = session.trial
+    new = session.start(adjusted(old.setup, changes))
     if not changes:
         new.speed = old.speed
 
 
 @command()
-def bring_back(desk: Desk) -> None:
-    trial, desk.previous = desk.previous, None
+def bring_back(session: Session) -> None:
+    trial, session.previous = session.previous, None
     if trial is None:
         raise InputError("There is no earlier run to bring back.")
-    desk.put(trial)
+    session.put(trial)
 
 
 @command()
-def play(desk: Desk) -> None:
-    desk.trial.play()
+def play(session: Session) -> None:
+    session.trial.play()
 
 
 @command()
-def pause(desk: Desk) -> None:
-    desk.trial.running = False
+def pause(session: Session) -> None:
+    session.trial.running = False
 
 
 @command(steps=COUNT)
-def speed(desk: Desk, steps: int) -> None:
+def speed(session: Session, steps: int) -> None:
     if steps not in SPEEDS:
         raise unknown("speed", steps, SPEEDS)
-    desk.trial.speed = steps
+    session.trial.speed = steps
 
 
 @command(name=Choice(DIALS), value=Real())
-def dial(desk: Desk, name: str, value: float) -> None:
-    trial = desk.trial
+def dial(session: Session, name: str, value: float) -> None:
+    trial = session.trial
     if trial.run.steps or trial.running:
-        trial.turn_dial(name, value)
+        trial.set_dial(name, value)
     else:  # Nothing is learned yet, so it is part of the set-up, and other defaults follow it.
-        fresh = desk.start(adjusted(trial.setup, {name: value}))
+        fresh = session.start(adjusted(trial.setup, {name: value}))
         fresh.speed = trial.speed
         if trial.solution:
             fresh.solve()
 
 
-@command(action=Maybe(COUNT), direction=Maybe(Choice(HEADINGS)))
-def step(desk: Desk, action: int | None, direction: str | None) -> None:
+@command(action=OrNone(COUNT), direction=OrNone(Choice(HEADINGS)))
+def step(session: Session, action: int | None, direction: str | None) -> None:
     """One step: the agent's own, or the action in this column, or towards this direction."""
-    trial, actions = desk.trial, desk.trial.run.world.actions
+    trial, actions = session.trial, session.trial.run.world.actions
     trial.running = False
     if direction is not None:
         trial.step(action_towards(trial.run, direction))
@@ -101,9 +101,9 @@ def step(desk: Desk, action: int | None, direction: str | None) -> None:
 
 
 @command()
-def seek(desk: Desk) -> None:
+def seek(session: Session) -> None:
     """Step on until the agent scores or its episode ends."""
-    trial, give_up = desk.trial, time.monotonic() + SEEKING_SECONDS
+    trial, give_up = session.trial, time.monotonic() + SEEKING_SECONDS
     trial.running = False
     while True:
         trial.step()
@@ -113,78 +113,78 @@ def seek(desk: Desk) -> None:
             return
 
 
-@command(value=Maybe(Real()))
-def predict(desk: Desk, value: float | None) -> None:
+@command(value=OrNone(Real()))
+def predict(session: Session, value: float | None) -> None:
     """Guess the last update's new value, or give up with None."""
-    trace = desk.trial.trace
+    trace = session.trial.trace
     if trace.step is None or trace.revealed:
         raise InputError("Take a step first, then predict its update.")
     trace.guess, trace.revealed = value, True
 
 
-@command(episodes=Maybe(COUNT))
-def recall(desk: Desk, episodes: int | None) -> None:
-    desk.trial.recall(episodes)
+@command(episodes=OrNone(COUNT))
+def recall(session: Session, episodes: int | None) -> None:
+    session.trial.recall(episodes)
 
 
 @command(on=SWITCH)
-def exact(desk: Desk, on: bool) -> None:
-    desk.trial.solution = None
+def exact(session: Session, on: bool) -> None:
+    session.trial.solution = None
     if on:
-        desk.trial.solve()
+        session.trial.solve()
 
 
 @command()
-def code(desk: Desk) -> dict[str, str]:
-    return recipe(for_home(desk.trial.frozen()()))._asdict()
+def code(session: Session) -> dict[str, str]:
+    return recipe(without_lab_limits(session.trial.frozen()()))._asdict()
 
 
 @command()
-def review(desk: Desk) -> None:
-    desk.trial.running = False
-    desk.review()
+def review(session: Session) -> None:
+    session.trial.running = False
+    session.review()
 
 
 @command()
-def try_suggestion(desk: Desk) -> None:
-    findings = desk.trial.review["findings"] if desk.trial.review else []
+def try_suggestion(session: Session) -> None:
+    findings = session.trial.review["findings"] if session.trial.review else []
     if not (findings and findings[0]["changes"]):
         raise InputError("There is no suggestion to try.")
-    desk.start(adjusted(desk.trial.setup, findings[0]["changes"])).play()
+    session.start(adjusted(session.trial.setup, findings[0]["changes"])).play()
 
 
 @command(setup=MAPPING)
-def preview(desk: Desk, setup: Setup) -> dict[str, Any]:
+def preview(session: Session, setup: Setup) -> dict[str, Any]:
     """The world of a design in the making, or what is wrong with it."""
     try:
-        return {"world": outline(desk.workshop.world(setup.get("world"), split(setup)[0]))}
+        return {"world": outline(session.factory.world(setup.get("world"), split(setup)[0]))}
     except InputError as problem:
         return {"problem": str(problem)[:400]}
 
 
 @command(setup=MAPPING)
-def design(desk: Desk, setup: Setup) -> None:
-    trial = desk.start(setup)
-    trial.speed, trial.is_design = FLAT_OUT, True
+def design(session: Session, setup: Setup) -> None:
+    trial = session.start(setup)
+    trial.speed, trial.is_design = FULL_SPEED, True
     trial.play()
 
 
 @command(name=Choice(SETTINGS), values=TEXT, seeds=Whole(2, 1000))
-def compare(desk: Desk, name: str, values: str, seeds: int) -> None:
-    desk.comparison = Comparison(desk.workshop, desk.trial.setup, name, values, seeds)
-    desk.jobs["comparison"] = desk.comparison.work()
+def compare(session: Session, name: str, values: str, seeds: int) -> None:
+    session.comparison = Comparison(session.factory, session.trial.setup, name, values, seeds)
+    session.jobs["comparison"] = session.comparison.work()
 
 
 @command()
-def stop_comparing(desk: Desk) -> None:
-    desk.stop_comparing()
+def stop_comparing(session: Session) -> None:
+    session.stop_comparing()
 
 
-@command(name=Maybe(Choice(lessons.LESSONS)), place=COUNT)
-def lesson(desk: Desk, name: str | None, place: int) -> None:
-    lessons.go_to(desk, name, place)
+@command(name=OrNone(Choice(lessons.LESSONS)), place=COUNT)
+def lesson(session: Session, name: str | None, place: int) -> None:
+    lessons.go_to(session, name, place)
 
 
 @command(answer=Kind())
-def answer(desk: Desk, answer: Any) -> str | None:
-    return lessons.mark(desk, answer)
+def answer(session: Session, answer: Any) -> str | None:
+    return lessons.mark(session, answer)

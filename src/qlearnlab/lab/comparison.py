@@ -9,8 +9,8 @@ import qlearnlab as ql
 from qlearnlab.analysis.sweeps.design import spelled
 from qlearnlab.errors import InputError
 from qlearnlab.lab.limits import at_most
-from qlearnlab.lab.setups import SETTINGS, Setup, Workshop, adjusted, split
-from qlearnlab.lab.turns import Baton, Job, in_turns
+from qlearnlab.lab.setups import SETTINGS, RunFactory, Setup, adjusted, split
+from qlearnlab.lab.time_slices import Job, TimeSlice, in_turns
 from qlearnlab.runs.defaults import settings_for
 
 if TYPE_CHECKING:
@@ -29,19 +29,19 @@ SUGGESTIONS = {
 
 
 class Comparison:
-    def __init__(self, workshop: Workshop, setup: Setup, name: str, text: str, seeds: int) -> None:
-        self.name, self.seeds, self.limits = name, seeds, workshop.limits
+    def __init__(self, factory: RunFactory, setup: Setup, name: str, text: str, seeds: int) -> None:
+        self.name, self.seeds, self.limits = name, seeds, factory.limits
         self.values = [SETTINGS[name].kind.parse(each) for each in text.replace(",", " ").split()]
         if not 2 <= len(self.values) <= MOST_VALUES:
             raise InputError(f"Give from 2 to {MOST_VALUES} values, with commas between them.")
         at_most(self.limits.compared_runs, "values times seeds", len(self.values) * seeds)
 
-        self.world = workshop.world(setup["world"], split(setup)[0])
+        self.world = factory.world(setup["world"], split(setup)[0])
         each_given = [split(adjusted(setup, {name: value}))[1] for value in self.values]
         shared = set.intersection(*map(set, each_given)) - {name}
         self.fixed = {each: each_given[0][each] for each in shared}
         for given in each_given:
-            workshop.settings(self.world, self.fixed | {name: given[name]})
+            factory.settings(self.world, self.fixed | {name: given[name]})
         self.done, self.total = 0, (len(self.values) + 1) * seeds
         self.sweep: Sweep | None = None
         self.outcome: dict[str, Any] | None = None
@@ -64,20 +64,20 @@ class Comparison:
         about = {"world": self.world.name, "score_name": self.world.score_name}
         return about | {name: getattr(self, name) for name in names}
 
-    def _compare(self, baton: Baton) -> None:
+    def _compare(self, time_slice: TimeSlice) -> None:
         sweep = ql.sweep(
             self.world,
             {self.name: self.values},
             seeds=self.seeds,
             workers=1,
             progress=lambda sweep: setattr(self, "done", sweep.done),
-            stop=baton,
+            stop=time_slice,
             memory_limit=self.limits.megabytes,
             **self.fixed,
         )
         if sweep.failures:
             raise InputError(f"A run of the comparison failed: {sweep.failures[0]['error']}")
-        if not baton.is_set():
+        if not time_slice.is_set():
             self.sweep, self.outcome = sweep, self._drawn(sweep)
 
     def _drawn(self, sweep: "Sweep") -> dict[str, Any]:

@@ -13,9 +13,9 @@ from qlearnlab.lab.tasks import (
 )
 
 ROBOT, SNAKE = {"world": "robot-lesson"}, {"world": "snake-repaired"}
-FARMER = ROBOT | {"gamma": 0.99, "alpha": 1.0, "initial_q": 150.0, "episodes": 500}
+FARMING_ROBOT = ROBOT | {"gamma": 0.99, "alpha": 1.0, "initial_q": 150.0, "episodes": 500}
 TWO_FLAGS = {"world": "near-far", "gamma": 0.5, "alpha": 1.0, "epsilon": 1.0, "episodes": 200}
-WIDE_EYED = {"world": "snake", "sensors": ["view", "food"], "steps": 200_000}
+WIDE_VIEW = {"world": "snake", "sensors": ["view", "food"], "steps": 200_000}
 WATCHING = "train / arena / curve findings"
 EPSILONS = {"name": "epsilon", "values": "0, 0.1, 0.9", "seeds": 20}
 
@@ -34,7 +34,7 @@ TRIAL_AND_ERROR = Lesson(
             moral="Easy, when you can see the map. The robot cannot: it gets only the points.",
             setup=ROBOT,
             panels="board / steer",
-            done=lambda desk: desk.trial.run.history.scores.any(),
+            done=lambda session: session.trial.run.history.scores.any(),
         ),
         Task(
             heading="Now the robot",
@@ -46,7 +46,7 @@ TRIAL_AND_ERROR = Lesson(
             moral="The curve stays flat until it finds the flag by luck. Then it takes off.",
             setup=ROBOT,
             panels="train / arena / curve",
-            done=lambda desk: desk.trial.run.finished,
+            done=lambda session: session.trial.run.finished,
         ),
         Task(
             heading="What did it learn?",
@@ -60,7 +60,7 @@ TRIAL_AND_ERROR = Lesson(
             setup=ROBOT,
             carries_on=True,
             panels="train / arena",
-            answer=lambda desk: tested(desk)["length"],
+            answer=lambda session: tested(session)["length"],
         ),
     ),
 )
@@ -89,7 +89,7 @@ ONE_UPDATE = Lesson(
             moral="That move now has a value below 0, so next time it will prefer another.",
             setup=ROBOT,
             panels="predict / step",
-            done=lambda desk: (step := predicted(desk)) and step.ending == "collision",
+            done=lambda session: (step := predicted(session)) and step.ending == "collision",
         ),
         Task(
             heading="News travels backwards",
@@ -102,7 +102,7 @@ ONE_UPDATE = Lesson(
             setup=ROBOT,
             head_start=600,
             panels="predict / step",
-            done=lambda desk: (step := predicted(desk)) and step.future != 0,
+            done=lambda session: (step := predicted(session)) and step.future != 0,
         ),
     ),
 )
@@ -122,9 +122,9 @@ EXPLORE_OR_EXPLOIT = Lesson(
             setup=SNAKE | {"episodes": 3000},
             dials=("epsilon",),
             panels="train / arena / curve dials",
-            done=lambda desk: any(
-                change.episode + 100 < desk.trial.run.episodes
-                for change in desk.trial.run.changes
+            done=lambda session: any(
+                change.episode + 100 < session.trial.run.episodes
+                for change in session.trial.run.changes
                 if change.settings.get("epsilon", 0) >= 0.5
             ),
         ),
@@ -179,8 +179,8 @@ ALPHA_AND_GAMMA = Lesson(
             moral="Half of 1. From there, the far flag is worth less than 0.1: not worth the walk.",
             setup=TWO_FLAGS,
             panels="train / values",
-            answer=lambda desk: start_value(trained(desk)),
-            slack=0.02,
+            answer=lambda session: start_value(trained(session)),
+            tolerance=0.02,
         ),
         Task(
             heading="Make it patient",
@@ -190,7 +190,7 @@ ALPHA_AND_GAMMA = Lesson(
             setup=TWO_FLAGS,
             dials=("gamma",),
             panels="train / values / dials",
-            done=lambda desk: greedy_ending(desk) == "far",
+            done=lambda session: greedy_ending(session) == "far",
         ),
     ),
 )
@@ -211,9 +211,9 @@ DESIGN_THE_STATE = Lesson(
             setup={"world": "snake-lesson"},
             panels=WATCHING,
             choices=("under 3", "3 to 10", "over 10"),
-            answer=lambda desk: [
+            answer=lambda session: [
                 "under 3"
-                if (food := tested(desk)["score"]) < 3
+                if (food := tested(session)["score"]) < 3
                 else "3 to 10"
                 if food <= 10
                 else "over 10"
@@ -226,7 +226,7 @@ DESIGN_THE_STATE = Lesson(
             moral="The same algorithm, told the right things.",
             setup={"world": "snake", "sensors": ["heading"]},
             panels="sensors scoreboard",
-            done=lambda desk: scored(desk) >= 20,
+            done=lambda session: scored(session) >= 20,
         ),
         Task(
             heading="Do not get trapped",
@@ -235,7 +235,7 @@ DESIGN_THE_STATE = Lesson(
             moral="Choosing what to sense mattered more than any dial.",
             setup={"world": "snake", "sensors": ["danger", "food"]},
             panels="sensors scoreboard",
-            done=lambda desk: scored(desk) >= 60,
+            done=lambda session: scored(session) >= 60,
         ),
     ),
 )
@@ -253,13 +253,13 @@ FARMING = Lesson(
             ask="Train it, and watch. What does it end up doing?",
             hint="Watch the learner's board for a little longer.",
             moral="Driving round for ever pays more than the flag, which would end the game.",
-            setup=FARMER,
+            setup=FARMING_ROBOT,
             speed=10_000,
             panels="train / arena",
             choices=("goes to the flag", "crashes", "drives in circles"),
-            answer=lambda desk: [
+            answer=lambda session: [
                 {"goal": "goes to the flag", "collision": "crashes"}.get(
-                    tested(desk)["usual_ending"], "drives in circles"
+                    tested(session)["usual_ending"], "drives in circles"
                 )
             ],
         ),
@@ -268,9 +268,9 @@ FARMING = Lesson(
             text=("The robot is not broken. The rewards are. There are several ways to fix them.",),
             ask="Change the rewards, so that this patient robot goes to the flag.",
             moral="Reward the result, not the effort. Real AI systems find such loopholes too.",
-            setup=FARMER | {"episodes": 5000},
+            setup=FARMING_ROBOT | {"episodes": 5000},
             panels="values / rewards findings",
-            done=lambda desk: greedy_ending(desk) == "goal",
+            done=lambda session: greedy_ending(session) == "goal",
         ),
     ),
 )
@@ -288,10 +288,10 @@ TOO_SMALL = Lesson(
             ask="Train it. About how many rows does its table have at the end?",
             hint="The number is beside the table's title.",
             moral="And most rows were visited only once or twice. It hardly ever gets to practise.",
-            setup=WIDE_EYED,
+            setup=WIDE_VIEW,
             panels="train / table findings",
-            answer=lambda desk: len(trained(desk).q),
-            slack=0.1,
+            answer=lambda session: len(trained(session).q),
+            tolerance=0.1,
         ),
         Task(
             heading="A network instead",
@@ -301,9 +301,9 @@ TOO_SMALL = Lesson(
             ),
             ask="Train it, with the same senses and the same number of steps.",
             moral="Compare that with the table's score. This is the idea that learned Atari games.",
-            setup=WIDE_EYED | {"algorithm": "dqn"},
+            setup=WIDE_VIEW | {"algorithm": "dqn"},
             panels=WATCHING,
-            done=lambda desk: desk.trial.run.finished and desk.trial.review,
+            done=lambda session: session.trial.run.finished and session.trial.review,
         ),
     ),
 )

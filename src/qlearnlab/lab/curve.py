@@ -10,7 +10,7 @@ MOST_POINTS = 400
 SMOOTHED_SHARE, SMOOTHED_EPISODES = 0.1, 100  # The trend is a mean over the less of these.
 
 
-class Curve:
+class LiveCurve:
     def __init__(self) -> None:
         self.means, self.width = np.zeros(0), 1  # Each point is the mean of `width` episodes.
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from qlearnlab.base.declared import Choice
-from qlearnlab.lab.desk import Desk
 from qlearnlab.lab.limits import Limits, at_most
+from qlearnlab.lab.session import Session
 from qlearnlab.lab.setups import setup_of
 from qlearnlab.lab.trace import begin_episode
 from qlearnlab.lab.trial import MOST_CHANGES
@@ -42,14 +42,14 @@ DOWNLOADS = {
 }
 
 
-def prepare(desk: Desk, kind: str) -> tuple[str, Callable[[], bytes]]:
+def prepare(session: Session, kind: str) -> tuple[str, Callable[[], bytes]]:
     """The file's name, and a function that makes it while training goes on."""
     suffix, write = DOWNLOADS[Choice(DOWNLOADS).check("download", kind)]
-    frozen = desk.trial.frozen()
-    return desk.trial.run.world.name + suffix, lambda: write(for_home(frozen()))
+    frozen = session.trial.frozen()
+    return session.trial.run.world.name + suffix, lambda: write(without_lab_limits(frozen()))
 
 
-def for_home(copy: Run) -> Run:
+def without_lab_limits(copy: Run) -> Run:
     """The lab's memory limit does not follow a run out of it."""
     copy.settings = dataclasses.replace(copy.settings, memory_limit=Settings.memory_limit)
     return copy
@@ -60,20 +60,20 @@ def most_megabytes(kind: str, limits: Limits) -> int:
     return sizes[Choice(sizes).check("upload", kind)]
 
 
-def take(desk: Desk, kind: str, name: str, content: bytes) -> dict[str, Any]:
-    workshop = desk.workshop
+def take(session: Session, kind: str, name: str, content: bytes) -> dict[str, Any]:
+    factory = session.factory
     if kind == "map":
         rows = read_map(content, name).rows
-        workshop.check_map(rows)
+        factory.check_map(rows)
         return {"map": rows}
 
     def admit(outline: Mapping[str, Any], settings: Settings) -> tuple[World, Settings]:
-        world = workshop.world(outline["name"], outline["options"])
-        return world, workshop.allowed(settings, world)
+        world = factory.world(outline["name"], outline["options"])
+        return world, factory.allowed(settings, world)
 
     run = loading.read(io.BytesIO(content), name, admit=admit)
     at_most(MOST_CHANGES, "the number of changes to one run", len(run.changes))
     run.learner.refresh()
     begin_episode(run)  # A file need not hold the board on which its last game ended.
-    desk.start(setup_of(run), run)
+    session.start(setup_of(run), run)
     return {}

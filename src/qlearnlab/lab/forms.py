@@ -9,7 +9,7 @@ from qlearnlab.base.declared import Choice, Declared, Real, Whole, declarations
 from qlearnlab.lab.comparison import SUGGESTIONS
 from qlearnlab.lab.limits import CEILINGS
 from qlearnlab.lab.outlines import countable
-from qlearnlab.lab.setups import CHAMPION, DRAFTS, SETTINGS, Workshop
+from qlearnlab.lab.setups import BEST_SNAKE, DRAFTS, SETTINGS, RunFactory
 from qlearnlab.lab.trial import SPEEDS
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.grids.formats import SUFFIXES
@@ -18,8 +18,8 @@ from qlearnlab.worlds.snake.dynamics import REWARD_HELP
 from qlearnlab.worlds.sources import maker_of
 
 
-def forms(workshop: Workshop) -> dict[str, Any]:
-    side = workshop.limits.side
+def forms(factory: RunFactory) -> dict[str, Any]:
+    side = factory.limits.side
     ceilings = CEILINGS | {"width": side, "height": side}
     fields = SETTINGS | declarations(Options)
     return {
@@ -31,14 +31,14 @@ def forms(workshop: Workshop) -> dict[str, Any]:
             for name, entry in WORLDS.items()
         },
         "fields": {name: _field(name, each, ceilings) for name, each in fields.items()},
-        "sensors": {name: _sensor(each) for name, each in workshop.sensors.items()},
+        "sensors": {name: _sensor(each) for name, each in factory.sensors.items()},
         "snake_rewards": REWARD_HELP,
         "suggestions": SUGGESTIONS,
         "map_suffixes": SUFFIXES,
         "drafts": DRAFTS,
         "speeds": SPEEDS,
-        "champion": CHAMPION,
-        "limits": dataclasses.asdict(workshop.limits),
+        "champion": BEST_SNAKE,
+        "limits": dataclasses.asdict(factory.limits),
     }
 
 

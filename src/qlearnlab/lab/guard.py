@@ -33,12 +33,12 @@ class Guard:
             await send(message)
 
         answer = self.app
-        if scope["type"] != "lifespan" and (reason := self.objection(HTTPConnection(scope))):
+        if scope["type"] != "lifespan" and (reason := self.reason_to_refuse(HTTPConnection(scope))):
             is_page = scope["type"] == "http"
             answer = PlainTextResponse(reason, 403) if is_page else WebSocketClose()
         await answer(scope, receive, send_with_headers)
 
-    def objection(self, request: HTTPConnection) -> str | None:
+    def reason_to_refuse(self, request: HTTPConnection) -> str | None:
         host = request.headers.get("host", "").lower()
         # Any other name is a stranger's, pointed at this computer.
         if _name_in(host) not in self.hosts:

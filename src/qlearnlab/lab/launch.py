@@ -12,7 +12,7 @@ import uvicorn
 
 from qlearnlab.errors import InputError
 from qlearnlab.lab.server import make_app
-from qlearnlab.lab.setups import Workshop
+from qlearnlab.lab.setups import RunFactory
 
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 USUAL_PORTS = (*range(8765, 8775), 0)
@@ -22,7 +22,7 @@ class Lab:
     """A server that is listening already, and answers once it is `run`."""
 
     def __init__(
-        self, workshop: Workshop, listener: socket.socket, addresses: Sequence[str] = ()
+        self, factory: RunFactory, listener: socket.socket, addresses: Sequence[str] = ()
     ) -> None:
         """`addresses` are those by which a class may reach this computer."""
         self.listener, self.port, self.token = listener, listener.getsockname()[1], _new_token()
@@ -31,11 +31,11 @@ class Lab:
             for address in (LOOPBACK, *addresses)
         )
         hosts = {LOOPBACK, "localhost", *addresses}
-        self.app = make_app(workshop, self.token, hosts, next(iter(self.class_links), None))
+        self.app = make_app(factory, self.token, hosts, next(iter(self.class_links), None))
         config = uvicorn.Config(
             self.app,
             ws="websockets-sansio",
-            ws_max_size=workshop.limits.message_bytes,
+            ws_max_size=factory.limits.message_bytes,
             ws_per_message_deflate=False,
             proxy_headers=False,
             log_level="error",

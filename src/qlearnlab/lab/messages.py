@@ -13,32 +13,32 @@ from typing import Any
 from qlearnlab.base.strict_json import strict_json
 from qlearnlab.errors import InputError
 from qlearnlab.lab.commands import COMMANDS
-from qlearnlab.lab.desk import Desk, explain
-from qlearnlab.lab.menus import MAPPING
+from qlearnlab.lab.dispatch import MAPPING
 from qlearnlab.lab.panels import PANELS, brief
+from qlearnlab.lab.session import Session, explain
 
 FRAME_SECONDS, IDLE_SECONDS = 1 / 30, 2.0
 FRAMES_A_SECOND_IN_ALL = 250
 
 
-def answer(desk: Desk, text: str, visitors: int) -> str:
+def answer(session: Session, text: str, visitors: int) -> str:
     reply: dict[str, Any] = {}
     try:
         message = _parsed(text)
         try:
             if "do" in message:
-                desk.last_used = time.monotonic()
-                reply["result"] = COMMANDS.call(message["do"], desk, message.get("with", {}))
+                session.last_used = time.monotonic()
+                reply["result"] = COMMANDS.call(message["do"], session, message.get("with", {}))
         except Exception as error:
             reply["error"] = explain(error)
         # First, so that a job which ends while the panels are made is still followed by a look.
-        busy = desk.training or bool(desk.jobs)
+        busy = session.training or bool(session.jobs)
         wanted = MAPPING.check("show", message.get("show", {}))
-        reply |= {name: PANELS.call(name, desk, given) for name, given in wanted.items()}
+        reply |= {name: PANELS.call(name, session, given) for name, given in wanted.items()}
         moving = busy or reply.get("boards", {}).get("moving")
         frame = max(FRAME_SECONDS, visitors / FRAMES_A_SECOND_IN_ALL)
-        reply |= {"run": brief(desk), "look_again": frame if moving else IDLE_SECONDS}
-        reply["notice"], desk.notice = desk.notice, None
+        reply |= {"run": brief(session), "look_again": frame if moving else IDLE_SECONDS}
+        reply["notice"], session.notice = session.notice, None
         return strict_json(reply, default=_plain, separators=(",", ":"))
     except Exception as error:
         return json.dumps({"error": explain(error)})

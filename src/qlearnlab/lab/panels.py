@@ -3,22 +3,26 @@
 from typing import Any
 
 from qlearnlab.base.declared import Real, Whole
-from qlearnlab.lab import lessons, sheet
-from qlearnlab.lab.desk import Desk
-from qlearnlab.lab.menus import COUNT, SWITCH, Menu
-from qlearnlab.lab.replay import board
+from qlearnlab.lab import lessons, table_view
+from qlearnlab.lab.dispatch import COUNT, SWITCH, Commands
+from qlearnlab.lab.paced_game import board
+from qlearnlab.lab.session import Session
 from qlearnlab.lab.setups import applying
 from qlearnlab.lab.trial import DIALS, WATCHABLE
 from qlearnlab.views import words
 
-PANELS = panel = Menu("panel")
+PANELS = panel = Commands("panel")
 
 
-def brief(desk: Desk) -> dict[str, Any] | None:
+def brief(session: Session) -> dict[str, Any] | None:
     """What goes with every answer."""
-    if desk.setup is None:
+    if session.setup is None:
         return None
-    trial, run, previous = desk.trial, desk.trial.run, desk.previous and desk.previous.run
+    trial, run, previous = (
+        session.trial,
+        session.trial.run,
+        session.previous and session.previous.run,
+    )
     return {
         "number": trial.number,
         "setup": trial.setup,
@@ -40,8 +44,8 @@ def brief(desk: Desk) -> dict[str, Any] | None:
 
 
 @panel(pace=Real(0, 1000))
-def boards(desk: Desk, pace: float) -> dict[str, Any]:
-    trial, run = desk.trial, desk.trial.run
+def boards(session: Session, pace: float) -> dict[str, Any]:
+    trial, run = session.trial, session.trial.run
     trial.pass_time(pace)
     step = trial.trace.step
     return {
@@ -56,8 +60,8 @@ def boards(desk: Desk, pace: float) -> dict[str, Any]:
 
 
 @panel()
-def curve(desk: Desk) -> dict[str, Any]:
-    trial = desk.trial
+def curve(session: Session) -> dict[str, Any]:
+    trial = session.trial
     marks: dict[int, dict[str, float]] = {}
     for episode, _, settings, *_ in trial.run.changes:
         if turned := {name: settings[name] for name in DIALS if name in settings}:
@@ -69,44 +73,46 @@ def curve(desk: Desk) -> dict[str, Any]:
 
 
 @panel()
-def findings(desk: Desk) -> dict[str, Any]:
-    trial = desk.trial
-    return {"checking": "review" in desk.jobs, "review": trial.review, "random": trial.baseline}
+def findings(session: Session) -> dict[str, Any]:
+    trial = session.trial
+    return {"checking": "review" in session.jobs, "review": trial.review, "random": trial.baseline}
 
 
 @panel(predicting=SWITCH)
-def update(desk: Desk, predicting: bool) -> dict[str, Any]:
-    trial = desk.trial
+def update(session: Session, predicting: bool) -> dict[str, Any]:
+    trial = session.trial
     if not predicting:
         trial.trace.revealed = True  # An answer that was seen cannot be predicted.
     return trial.trace.shown(trial.run, predicting)
 
 
 @panel(first=COUNT, count=Whole(1, 100), follow=SWITCH, visited=SWITCH)
-def table(desk: Desk, first: int, count: int, follow: bool, visited: bool) -> dict[str, Any] | None:
-    run = desk.trial.run
+def table(
+    session: Session, first: int, count: int, follow: bool, visited: bool
+) -> dict[str, Any] | None:
+    run = session.trial.run
     if not run.has_table:
         return None
-    q = desk.trial.solution.q if desk.trial.solution else run.q
-    return sheet.window(run, q, None if follow else first, count, visited)
+    q = session.trial.solution.q if session.trial.solution else run.q
+    return table_view.window(run, q, None if follow else first, count, visited)
 
 
 @panel()
-def values(desk: Desk) -> dict[str, Any]:
-    return sheet.on_board(desk.trial.run, desk.trial.solution)
+def values(session: Session) -> dict[str, Any]:
+    return table_view.on_board(session.trial.run, session.trial.solution)
 
 
 @panel()
-def scoreboard(desk: Desk) -> dict[str, Any]:
-    return {"designs": desk.designs, "waiting": desk.trial.is_design}
+def scoreboard(session: Session) -> dict[str, Any]:
+    return {"designs": session.designs, "waiting": session.trial.is_design}
 
 
 @panel()
-def comparison(desk: Desk) -> dict[str, Any] | None:
-    working = "comparison" in desk.jobs
-    return desk.comparison.shown() | {"working": working} if desk.comparison else None
+def comparison(session: Session) -> dict[str, Any] | None:
+    working = "comparison" in session.jobs
+    return session.comparison.shown() | {"working": working} if session.comparison else None
 
 
 @panel()
-def lesson(desk: Desk) -> dict[str, Any]:
-    return lessons.shown(desk)
+def lesson(session: Session) -> dict[str, Any]:
+    return lessons.shown(session)

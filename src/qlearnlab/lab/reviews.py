@@ -5,8 +5,8 @@ from typing import Any
 
 import qlearnlab as ql
 from qlearnlab.analysis.diagnosis.finding import Finding
+from qlearnlab.lab.time_slices import Job, turn
 from qlearnlab.lab.trial import Trial
-from qlearnlab.lab.turns import Job, turn
 from qlearnlab.runs.evaluation import Playback
 from qlearnlab.runs.history import History
 from qlearnlab.runs.run import Run

@@ -18,13 +18,13 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from qlearnlab.errors import InputError
 from qlearnlab.lab import files, messages
 from qlearnlab.lab.classroom import Classroom, Seat
-from qlearnlab.lab.desk import explain
 from qlearnlab.lab.forms import forms
 from qlearnlab.lab.guard import Guard
-from qlearnlab.lab.setups import Workshop
+from qlearnlab.lab.session import explain
+from qlearnlab.lab.setups import RunFactory
 
 STATIC = Path(__file__).parent / "static"
-SENT_AWAY = 4000  # The closing code after which the page does not reconnect by itself
+DO_NOT_RECONNECT = 4000  # The closing code after which the page does not reconnect by itself
 SECONDS_BETWEEN_ROUNDS = 1
 
 # Windows takes these from its registry, where they are often wrong, and browsers then refuse them.
@@ -33,12 +33,12 @@ mimetypes.add_type("text/css", ".css")
 
 
 def make_app(
-    workshop: Workshop, token: str, hosts: Collection[str], join_link: str | None = None
+    factory: RunFactory, token: str, hosts: Collection[str], join_link: str | None = None
 ) -> Starlette:
     app = Starlette(
         routes=[
             Route("/", lambda _: FileResponse(STATIC / "index.html")),
-            WebSocketRoute("/socket", converse),
+            WebSocketRoute("/socket", serve_socket),
             Route("/download/{kind}", download),
             Route("/upload/{kind}", upload, methods=["POST"]),
             Mount("/static", StaticFiles(directory=STATIC)),
@@ -47,8 +47,8 @@ def make_app(
         exception_handlers={InputError: refuse, ClientDisconnect: lambda *_: Response(None, 400)},
         lifespan=lifespan,
     )
-    app.state.room = Classroom(workshop)
-    app.state.forms = forms(workshop) | {"join_link": join_link}
+    app.state.room = Classroom(factory)
+    app.state.forms = forms(factory) | {"join_link": join_link}
     return app
 
 
@@ -69,14 +69,14 @@ async def lifespan(app: Starlette) -> AsyncIterator[None]:
     room.threads.shutdown(wait=False, cancel_futures=True)
 
 
-async def converse(socket: WebSocket) -> None:
+async def serve_socket(socket: WebSocket) -> None:
     """Greet the page, then give one answer to each of its messages."""
     room: Classroom = socket.app.state.room
     await socket.accept()
     try:
         seat = room.seat_for(socket.query_params.get("visitor", ""))
     except InputError as refusal:
-        await socket.close(SENT_AWAY, str(refusal))
+        await socket.close(DO_NOT_RECONNECT, str(refusal))
         return
     seat.pages += 1
     dismissal = asyncio.create_task(_close_when_released(socket, seat))
@@ -103,7 +103,9 @@ async def _answer(seat: Seat, text: str) -> str:
 async def _close_when_released(socket: WebSocket, seat: Seat) -> None:
     await seat.released.wait()
     with contextlib.suppress(WebSocketDisconnect):
-        await socket.close(SENT_AWAY, "You were away for a while, so the lab freed your seat.")
+        await socket.close(
+            DO_NOT_RECONNECT, "You were away for a while, so the lab freed your seat."
+        )
 
 
 async def download(request: Request) -> Response:

@@ -23,19 +23,19 @@ from qlearnlab.runs.settings import (
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.catalog import WORLDS
 from qlearnlab.worlds.options import Options
-from qlearnlab.worlds.snake.choosing import OwnSensor, functions_in, sensors_in
+from qlearnlab.worlds.snake.plugins import OwnSensor, functions_in, sensors_in
 from qlearnlab.worlds.snake.sensors import SENSORS, Sensor
 from qlearnlab.worlds.world import World
 
 Setup = dict[str, Any]
 
 OPENING: Setup = {"world": "snake-repaired"}
-CHAMPION: Setup = {"world": "snake"}
+BEST_SNAKE: Setup = {"world": "snake"}
 DRAFTS = {"snake": {"world": "snake", "sensors": ["danger"]}, "map": {"world": "walker"}}
 SETTINGS = {name: each for name, each in known_settings().items() if name != "memory_limit"}
 
 
-class Workshop:
+class RunFactory:
     """Makes every world and run in the lab, so that nothing gets round its checks."""
 
     def __init__(self, limits: Limits, plugin: str | None = None) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from qlearnlab.lab.desk import Desk
+from qlearnlab.lab.session import Session
 from qlearnlab.lab.setups import Setup
 from qlearnlab.runs.run import Run, Step
 from qlearnlab.worlds.table import TableWorld
@@ -27,10 +27,10 @@ class Task:
     speed: int | None = None
     dials: tuple[str, ...] = ()
     compare: dict[str, Any] | None = None
-    done: Callable[[Desk], Any] | None = None
-    answer: Callable[[Desk], Any] | None = None  # A number, or the right ones of the `choices`
+    done: Callable[[Session], Any] | None = None
+    answer: Callable[[Session], Any] | None = None  # A number, or the right ones of the `choices`
     choices: tuple[str, ...] = ()
-    slack: float = 0.0  # As a share of the answer
+    tolerance: float = 0.0  # As a share of the answer
     hint: str = ""
 
 
@@ -44,38 +44,38 @@ class NotYet(Exception):
     """The experiment that holds the answer has not been done."""
 
 
-def trained(desk: Desk) -> Run:
-    if not desk.trial.run.finished:
+def trained(session: Session) -> Run:
+    if not session.trial.run.finished:
         raise NotYet("Press Train first, and let it finish.")
-    return desk.trial.run
+    return session.trial.run
 
 
-def tested(desk: Desk) -> dict[str, Any]:
-    trained(desk)
-    if desk.trial.review is None:
+def tested(session: Session) -> dict[str, Any]:
+    trained(session)
+    if session.trial.review is None:
         raise NotYet("Wait for its test on fresh games.")
-    return desk.trial.review
+    return session.trial.review
 
 
-def scored(desk: Desk) -> float:
+def scored(session: Session) -> float:
     """The run's score in its test; minus infinity before that."""
-    return desk.trial.review["score"] if desk.trial.review else -np.inf
+    return session.trial.review["score"] if session.trial.review else -np.inf
 
 
 def start_value(run: Run) -> float:
     return run.q.state_values()[cast(TableWorld, run.world).transitions.start.argmax()]
 
 
-def predicted(desk: Desk) -> Step | None:
+def predicted(session: Session) -> Step | None:
     """The last step, if its new value was guessed right."""
-    return desk.trial.trace.step if desk.trial.trace.guessed_right else None
+    return session.trial.trace.step if session.trial.trace.guessed_right else None
 
 
-def leaders(name: str, measure: str) -> Callable[[Desk], list[str]]:
+def leaders(name: str, measure: str) -> Callable[[Session], list[str]]:
     """The values of a comparison that no other is clearly above."""
 
-    def find(desk: Desk) -> list[str]:
-        comparison = desk.comparison
+    def find(session: Session) -> list[str]:
+        comparison = session.comparison
         if comparison is None or comparison.sweep is None or comparison.name != name:
             raise NotYet("Press Compare first, and let it finish.")
         pairs = comparison.sweep.comparisons(measure)
@@ -85,6 +85,6 @@ def leaders(name: str, measure: str) -> Callable[[Desk], list[str]]:
     return find
 
 
-def greedy_ending(desk: Desk) -> str | None:
+def greedy_ending(session: Session) -> str | None:
     """How most of its test games ended."""
-    return desk.trial.review["usual_ending"] if desk.trial.review else None
+    return session.trial.review["usual_ending"] if session.trial.review else None

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from qlearnlab.errors import InputError
-from qlearnlab.lab.replay import board
+from qlearnlab.lab.paced_game import board
 from qlearnlab.lab.senses import senses
 from qlearnlab.runs.run import Run, Step
 
-GIVE_AWAYS = ("td_target", "td_error", "new_value")
+ANSWER_TERMS = ("td_target", "td_error", "new_value")
 
 
 @dataclass
@@ -49,20 +49,20 @@ class Trace:
         terms = dataclasses.asdict(self.step)
         del terms["state"], terms["next_state"]
         if predicting and not self.revealed:
-            terms |= dict.fromkeys(GIVE_AWAYS)
+            terms |= dict.fromkeys(ANSWER_TERMS)
         return {
             "number": self.steps,
             "before": self.before,
             "after": self.after,
             "terms": terms,
             "steered": self.steered,
-            "reversed": self._went_another_way(run),
+            "reversed": self._was_overruled(run),
             "terminated": run.engine.ending is not None and run.history.records[-1]["ending"] > 0,
             "guess": self.guess,
             "guessed_right": self.guessed_right,
         }
 
-    def _went_another_way(self, run: Run) -> bool:
+    def _was_overruled(self, run: Run) -> bool:
         was, now = (each["board"]["heading"] for each in (self.before, self.after))
         asked = self.step and run.world.heading_asked(was, self.step.action)
         return asked not in (None, now)

@@ -1,4 +1,4 @@
-"""A run on a visitor's desk: how fast it trains, and what the page shows of it."""
+"""A run on a visitor's session: how fast it trains, and what the page shows of it."""
 
 import functools
 import io
@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import qlearnlab as ql
 from qlearnlab.errors import InputError
-from qlearnlab.lab.curve import Curve
+from qlearnlab.lab.curve import LiveCurve
 from qlearnlab.lab.limits import at_most
 from qlearnlab.lab.outlines import outline
-from qlearnlab.lab.replay import Replay
-from qlearnlab.lab.setups import Setup, Workshop, adjusted
+from qlearnlab.lab.paced_game import PacedGame
+from qlearnlab.lab.setups import RunFactory, Setup, adjusted
+from qlearnlab.lab.time_slices import TURN_SECONDS, turn
 from qlearnlab.lab.trace import Trace
-from qlearnlab.lab.turns import TURN_SECONDS, turn
 from qlearnlab.runs import loading
 from qlearnlab.runs.loop import ENDLESS, EPISODE
 from qlearnlab.runs.run import Run
@@ -23,8 +23,8 @@ from qlearnlab.runs.run import Run
 if TYPE_CHECKING:
     from qlearnlab.analysis.exact.solution import Solution
 
-FLAT_OUT = 0
-SPEEDS = (1, 4, 15, 100, 1000, 10_000, 100_000, 1_000_000, FLAT_OUT)  # Steps a second
+FULL_SPEED = 0
+SPEEDS = (1, 4, 15, 100, 1000, 10_000, 100_000, 1_000_000, FULL_SPEED)  # Steps a second
 WATCHABLE = 15
 DIALS = ("alpha", "gamma", "epsilon")
 MILESTONES = (10, 100, 1000, 10_000, 100_000)  # Episodes after which a copy is kept
@@ -33,15 +33,15 @@ _numbers = itertools.count(1)
 
 
 class Trial:
-    def __init__(self, workshop: Workshop, setup: Setup, run: Run | None = None) -> None:
-        self.number, self.limits, self.setup = next(_numbers), workshop.limits, setup
-        self.run = run or workshop.run(setup)
+    def __init__(self, factory: RunFactory, setup: Setup, run: Run | None = None) -> None:
+        self.number, self.limits, self.setup = next(_numbers), factory.limits, setup
+        self.run = run or factory.run(setup)
         if self.run.validator:
             self.run.validator.seconds = TURN_SECONDS
         self.run.scene()  # This compiles, so that Train starts at once.
         self.running, self.speed = False, usual_speed(self.run)
-        self.curve, self.trace = Curve(), Trace.none()
-        self.learner, self.random = Replay(self.run), Replay(self.run, random=True)
+        self.curve, self.trace = LiveCurve(), Trace.none()
+        self.learner, self.random = PacedGame(self.run), PacedGame(self.run, random=True)
         self.earlier: dict[int, bytes] = {}  # The run as it was after so many episodes
         self.recalled: int | None = None
         self.review: dict[str, Any] | None = None
@@ -70,7 +70,7 @@ class Trial:
         at_most(MOST_CHANGES, "the number of changes to one run", len(self.run.changes) + 1)
         self.run.change(**settings)
 
-    def turn_dial(self, name: str, value: Any) -> None:
+    def set_dial(self, name: str, value: Any) -> None:
         self.change(**{name: value})
         self.setup = adjusted(self.setup, {name: value})
         if name == "gamma" and self.solution:
@@ -90,7 +90,7 @@ class Trial:
         """Take the steps that the speed calls for, and return the seconds to rest."""
         self._check_work()
         now, before = time.monotonic(), self.run.steps
-        if self.speed == FLAT_OUT:
+        if self.speed == FULL_SPEED:
             self._advance(ENDLESS)
             return 0
         # Time lost to a busy computer is not made up for in a burst.
@@ -117,7 +117,7 @@ class Trial:
             raise InputError(f"No copy was kept from after {episodes:,} episodes.")
         if episodes != self.recalled:
             run = self.run if episodes is None else self._opened(self.earlier[episodes])
-            self.learner, self.recalled = Replay(run), episodes
+            self.learner, self.recalled = PacedGame(run), episodes
 
     def frozen(self) -> Callable[[], Run]:
         """Opens a copy of the run as it is now, for slow work that should not hold training up."""
@@ -166,7 +166,7 @@ def usual_speed(run: Run) -> int:
     """Slow enough to see the curve grow, and fast enough to finish within about half a minute."""
     model, settings = run.world.model, run.settings
     if not model:
-        return 10_000 if settings.episodes else FLAT_OUT
+        return 10_000 if settings.episodes else FULL_SPEED
     if settings.episodes or settings.patience:
         return 1000 if model.size < 200 else 100_000
     return 100_000 if (settings.steps or 0) <= 2_000_000 else 1_000_000

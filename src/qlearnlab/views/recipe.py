@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
     caveat: str  # Empty if both repeat the run exactly, just as they stand
 
 
-class Making(NamedTuple):
+class WorldRecipe(NamedTuple):
     """How a world is made."""
 
     python: str
@@ -38,7 +38,7 @@ class Making(NamedTuple):
 
 def recipe(run: Run) -> Recipe:
     """Only what differs from the defaults is written. Actions or values set by hand are not."""
-    world, (first, changes) = making(run.world), _stages(run)
+    world, (first, changes) = world_recipe(run.world), _stages(run)
     exact = all(change.finished for change in changes)
     caveats = [*world.caveats]
     if not (algorithm := run.settings.algorithm).is_built_in:
@@ -60,7 +60,7 @@ def recipe(run: Run) -> Recipe:
     return Recipe(_python(run, world, first, changes), shell, " ".join(caveats))
 
 
-def making(world: World) -> Making:
+def world_recipe(world: World) -> WorldRecipe:
     source, word, plugin, caveats = naming(world.name, needs_code=not world.portable)
     options = _unusual_options(world) | plugin
     caveats += [
@@ -70,7 +70,7 @@ def making(world: World) -> Making:
         if len(str(options.get(name))) > LONGEST_MAP:
             options[name] = "my_map.txt"
             caveats.append("The map is too large to write here: put yours in place of my_map.txt.")
-    return Making(call("ql.world", source, **options), [word, *flags(options)], caveats)
+    return WorldRecipe(call("ql.world", source, **options), [word, *flags(options)], caveats)
 
 
 def naming(name: str, needs_code: bool) -> tuple[str, str, dict[str, str], list[str]]:
@@ -156,7 +156,7 @@ def _give(given: dict[str, Any], run: Run) -> bool:
     return settings_for(run.world, given).as_dict() == run.settings.as_dict()
 
 
-def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) -> str:
+def _python(run: Run, world: WorldRecipe, first: dict[str, Any], changes: list[Any]) -> str:
     lines = ["import numpy as np"] * ("np." in world.python)
     lines += ["import qlearnlab as ql", "", f"world = {world.python}"]
     stops = [None if change.finished else change.step for change in changes]
@@ -176,7 +176,7 @@ def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) 
     return "\n".join([*lines, "print(run.evaluate())"])
 
 
-def _shell(run: Run, world: Making, stages: list[dict[str, Any]]) -> str:
+def _shell(run: Run, world: WorldRecipe, stages: list[dict[str, Any]]) -> str:
     first, *later = stages
     start = [f"--resume={run.imported_from}"] if run.imported_from else []
     for name, value in _import_options(run).items():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.analysis.diagnosis.alpha import NetworkAlpha, TableAlpha
-from qlearnlab.analysis.diagnosis.comparison import Comparison, can_compare
+from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers, can_compare
 from qlearnlab.analysis.diagnosis.watching import watch_ending
 from qlearnlab.base.numerals import number
 from qlearnlab.runs.defaults import best_known
@@ -76,9 +76,9 @@ class Evidence:
         return Playback(self.run.learner, seed, random, self.steps_left)
 
     @cached_property
-    def exact(self) -> Comparison | None:
+    def exact(self) -> ExactAnswers | None:
         """The run beside the exact answers, where they can be had in passing."""
-        return Comparison(self.run) if can_compare(self.run) else None
+        return ExactAnswers(self.run) if can_compare(self.run) else None
 
     @cached_property
     def advised(self) -> Settings:
@@ -97,7 +97,7 @@ class Evidence:
         return not self.run.has_table or bool((self.run.q.array == self.settings.initial_q).all())
 
     @cached_property
-    def last_moments(self) -> list[Transition]:
+    def last_steps(self) -> list[Transition]:
         """The end of the first greedy game that was cut short, if there is one."""
         games = np.flatnonzero(cut_short(self.greedy.history))
         if not len(games):
@@ -105,7 +105,7 @@ class Evidence:
         return watch_ending(self.playback(self.greedy.seed), self.greedy, int(games[0]))
 
     @cached_property
-    def is_aimless(self) -> bool:
+    def should_end(self) -> bool:
         """Whether nothing shows that never finishing is a success, as it is in CartPole and in
         tasks without an end: every step pays the same, and it is not a gain."""
         history = self.history
@@ -113,7 +113,7 @@ class Evidence:
             return bool(history.rewards[0] <= 0)
         if not self.can_play or self.greedy.best_reward > 0:
             return False
-        paid = {moment.reward for moment in self.last_moments}
+        paid = {step.reward for step in self.last_steps}
         if len(paid) != 1 or (paid == {0} and len(history)):
             return False
         return bool(np.allclose(self.greedy.rewards, paid.pop() * self.greedy.lengths))
@@ -133,7 +133,7 @@ class Evidence:
         return bool(greedy < (best + self.random.mean_reward) / 2)
 
     @property
-    def standing(self) -> str:
+    def performance(self) -> str:
         """How well it plays, as a sentence."""
         if self.exact and self.exact.solution:
             best, own = self.exact.solution.start_value, self.exact.policy_value

@@ -10,8 +10,8 @@ from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.table import TableWorld
 
-PATIENCE = 1 - 1e-9  # As a gamma: what takes a billion steps does not count as happening.
-HARDLY = 0.05
+ALMOST_ONE = 1 - 1e-9  # As a gamma: what takes a billion steps does not count as happening.
+SMALL_CHANCE = 0.05
 
 
 def goal_chances(world: TableWorld) -> np.ndarray:
@@ -36,7 +36,7 @@ def best_chance(model: Model, start: np.ndarray, event: np.ndarray) -> float:
     """The best chance of something that ends the episode, given its chance at each action."""
     paid = replace(model, reward=np.where(model.reward > -np.inf, event, -np.inf))
     rows = np.flatnonzero(model.forwards.reach(start > 0))
-    return float(start[rows] @ optimum(paid.renumbered(rows), PATIENCE)[0])
+    return float(start[rows] @ optimum(paid.renumbered(rows), ALMOST_ONE)[0])
 
 
 def chance_under(policy: np.ndarray, model: Model, start: np.ndarray, event: np.ndarray) -> float:
@@ -44,10 +44,10 @@ def chance_under(policy: np.ndarray, model: Model, start: np.ndarray, event: np.
     return best_chance(model.following(policy), start, taken)
 
 
-def shuns_goal(solution: Solution, goal: np.ndarray) -> bool:
+def avoids_goal(solution: Solution, goal: np.ndarray) -> bool:
     """Whether no optimal policy, however it breaks ties, has much chance of reaching the goal."""
     model, start = solution.model, solution.world.transitions.start
-    if not goal.any() or chance_under(solution.policy, model, start, goal) > HARDLY:
+    if not goal.any() or chance_under(solution.policy, model, start, goal) > SMALL_CHANCE:
         return False
     optimal = replace(model, reward=np.where(solution.optimal, 0, -np.inf))
-    return best_chance(optimal, start, goal) < HARDLY * best_chance(model, start, goal)
+    return best_chance(optimal, start, goal) < SMALL_CHANCE * best_chance(model, start, goal)

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from qlearnlab.analysis.diagnosis import goals
-from qlearnlab.analysis.diagnosis.comparison import Comparison
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
+from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.analysis.diagnosis.watching import last_lap
@@ -18,21 +18,23 @@ MOST_NAMED = 4
 RARELY, OFTEN = 0.01, 0.2  # Of episodes, where the share is exact, and where it is sampled
 
 
-def loop(case: Evidence) -> Finding | None:
-    if not case.can_play:
+def loop(evidence: Evidence) -> Finding | None:
+    if not evidence.can_play:
         return None
-    if case.exact:
-        share, name = trapped(case.exact, case.exact.policy) if case.exact.goal.any() else (0, "")
+    if evidence.exact:
+        share, name = (
+            trapped(evidence.exact, evidence.exact.policy) if evidence.exact.goal.any() else (0, "")
+        )
     else:
-        share = float(cut_short(case.greedy.history).mean())
-        name = _watched(case) if share >= OFTEN else ""
+        share = float(cut_short(evidence.greedy.history).mean())
+        name = _watched(evidence) if share >= OFTEN else ""
     if share < RARELY or not name:
         return None
     how_often = "never finishes" if share > 0.995 else f"gets stuck in {percent(share)} of episodes"
-    return Finding.of("loop", f"Greedy play {how_often}: it {name}.", learn_more(case))
+    return Finding.of("loop", f"Greedy play {how_often}: it {name}.", learn_more(evidence))
 
 
-def trapped(exact: Comparison, policy: np.ndarray) -> tuple[float, str]:
+def trapped(exact: ExactAnswers, policy: np.ndarray) -> tuple[float, str]:
     """The chance that a policy never ends its episode, and the loop nearest to the start."""
     world, chain = exact.world, exact.model.following(policy)
     distance = chain.forwards.distances(exact.start > 0)
@@ -53,7 +55,7 @@ def trapped(exact: Comparison, policy: np.ndarray) -> tuple[float, str]:
         states = [_name(world, row) for row in rows[region[:MOST_NAMED]]]
         return share, _among(states, len(region))
     states = [_name(world, row) for row in rows[lap[:MOST_NAMED]]]
-    return share, _round(states, [world.actions[column] for column in policy[rows[lap]]])
+    return share, _cycle(states, [world.actions[column] for column in policy[rows[lap]]])
 
 
 def _name(world: TableWorld, row: int) -> str:
@@ -65,35 +67,35 @@ def _name(world: TableWorld, row: int) -> str:
 
 
 def lap_in_words(lap: list[Transition]) -> str:
-    states = [str(moment.scene.agent or moment.scene.text) for moment in lap]
-    return _round(states, [moment.action for moment in lap])
+    states = [str(step.scene.agent or step.scene.text) for step in lap]
+    return _cycle(states, [step.action for step in lap])
 
 
-def _watched(case: Evidence) -> str:
-    if not _should_finish(case) or not (moments := case.last_moments):
+def _watched(evidence: Evidence) -> str:
+    if not _should_finish(evidence) or not (transitions := evidence.last_steps):
         return ""
-    if lap := last_lap(moments):
+    if lap := last_lap(transitions):
         return lap_in_words(lap)
-    late = moments[len(moments) // 2 :]
-    states = list(dict.fromkeys(moment.scene.text for moment in late))
+    late = transitions[len(transitions) // 2 :]
+    states = list(dict.fromkeys(step.scene.text for step in late))
     is_confined = len(states) <= min(MOST_NAMED, len(late) / 10) and late[0].scene.agent is None
-    earns = sum(moment.reward for moment in late) > 0
+    earns = sum(step.reward for step in late) > 0
     return _among(states, len(states)) if is_confined and not earns else ""
 
 
-def _should_finish(case: Evidence) -> bool:
+def _should_finish(evidence: Evidence) -> bool:
     """Lasting until the limit may be the aim. It is not, if finishing has been seen to pay more."""
-    greedy, history = case.greedy.history, case.history
-    if case.world.hints:  # With no goal to reach, a loop is a fault only if the score is low.
-        return case.is_low
+    greedy, history = evidence.greedy.history, evidence.history
+    if evidence.world.hints:  # With no goal to reach, a loop is a fault only if the score is low.
+        return evidence.is_low
     finished = np.concatenate([each.rewards[~cut_short(each)] for each in (history, greedy)])
     if not len(finished):
-        return case.is_aimless
+        return evidence.should_end
     stuck = greedy.rewards[cut_short(greedy)]
-    return bool(finished.max() > stuck.max() and (stuck.max() <= 0 or case.is_low))
+    return bool(finished.max() > stuck.max() and (stuck.max() <= 0 or evidence.is_low))
 
 
-def _round(states: Sequence[str], actions: Sequence[Hashable]) -> str:
+def _cycle(states: Sequence[str], actions: Sequence[Hashable]) -> str:
     if len(actions) == 1:
         return f"stays in one state, {states[0]}, always choosing {actions[0]}"
     more = len(actions) > MOST_NAMED

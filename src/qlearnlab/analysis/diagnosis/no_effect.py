@@ -4,24 +4,24 @@ import numpy as np
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
-from qlearnlab.analysis.diagnosis.watching import next_moment
+from qlearnlab.analysis.diagnosis.watching import next_transition
 
 FEWEST_STEPS, PROBING_STEPS = 20, 200
 
 
-def no_effect(case: Evidence) -> Finding | None:
-    world, steps = case.world, min(PROBING_STEPS, case.steps_left)
+def no_effect(evidence: Evidence) -> Finding | None:
+    world, steps = evidence.world, min(PROBING_STEPS, evidence.steps_left)
     if not world.shared or "bins" in world.options or steps < FEWEST_STEPS:
         return None
-    if case.run.has_table and _left_a_start(case):
+    if evidence.run.has_table and _left_a_start(evidence):
         return None
-    if (case.history.lengths[~cut_short(case.history)] == 1).any():
+    if (evidence.history.lengths[~cut_short(evidence.history)] == 1).any():
         return None  # One choice, and then the end: only the rewards can differ.
-    game, paid = case.playback(random=True), dict[str, float]()
+    game, paid = evidence.playback(random=True), dict[str, float]()
     for _ in range(steps):
-        moment = next_moment(game)
-        pays_alike = paid.setdefault(moment.scene.text, moment.reward) == moment.reward
-        if moment.after != moment.scene or not pays_alike:
+        step = next_transition(game)
+        pays_alike = paid.setdefault(step.scene.text, step.reward) == step.reward
+        if step.after != step.scene or not pays_alike:
             return None
     sent = ", ".join(repr(world.gymnasium_action(at)) for at in range(len(world.actions)))
     message = f"No action ever changed the state or the reward. step() was sent {sent:.200}."
@@ -33,7 +33,7 @@ def no_effect(case: Evidence) -> Finding | None:
     return Finding.of("no-effect", message, remedy)
 
 
-def _left_a_start(case: Evidence) -> bool:
+def _left_a_start(evidence: Evidence) -> bool:
     """If nothing changes, every episode takes all its steps in the state of its last one."""
-    history, visits = case.history, case.run.q.visits.sum(axis=1)
+    history, visits = evidence.history, evidence.run.q.visits.sum(axis=1)
     return bool((np.bincount(history.last_rows, history.lengths, len(visits)) > visits).any())

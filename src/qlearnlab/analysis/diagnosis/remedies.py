@@ -12,22 +12,22 @@ SHORT_SIGHTED = 0.5  # A gamma
 COARSE = 8  # Times fewer cells than usual
 
 
-def learn_more(case: Evidence) -> Remedy:
+def learn_more(evidence: Evidence) -> Remedy:
     return (
-        _any_alpha(case)
-        or _longer_episodes(case)
-        or longer_sight(case)
-        or _some_discount(case)
-        or finer_bins(case)
-        or _steadier_sarsa(case)
-        or _optimism(case)
-        or _some_exploring(case)
-        or Remedy("Train for longer: {}.", _longer(case))
+        _nonzero_alpha(evidence)
+        or _longer_episodes(evidence)
+        or higher_gamma(evidence)
+        or _some_discount(evidence)
+        or finer_bins(evidence)
+        or _steadier_sarsa(evidence)
+        or _optimism(evidence)
+        or _some_exploring(evidence)
+        or Remedy("Train for longer: {}.", _longer(evidence))
     )
 
 
-def finer_bins(case: Evidence) -> Remedy | None:
-    if not (bins := case.world.options.get("bins")) or not case.run.has_table:
+def finer_bins(evidence: Evidence) -> Remedy | None:
+    if not (bins := evidence.world.options.get("bins")) or not evidence.run.has_table:
         return None
     usual = choose_bins(None, len(bins))
     if math.prod(bins) * COARSE > math.prod(usual):
@@ -35,84 +35,84 @@ def finer_bins(case: Evidence) -> Remedy | None:
     return Remedy("Use more bins: {}.", options={"bins": usual[0]})
 
 
-def _longer(case: Evidence) -> dict[str, int]:
-    advised = case.advised.steps or 0
-    times = 10 if case.world.model else 4
-    return {"steps": int(rounded(max(advised, times * case.run.steps, 10_000)))}
+def _longer(evidence: Evidence) -> dict[str, int]:
+    advised = evidence.advised.steps or 0
+    times = 10 if evidence.world.model else 4
+    return {"steps": int(rounded(max(advised, times * evidence.run.steps, 10_000)))}
 
 
-def _any_alpha(case: Evidence) -> Remedy | None:
-    if case.settings.alpha > 0:
+def _nonzero_alpha(evidence: Evidence) -> Remedy | None:
+    if evidence.settings.alpha > 0:
         return None
     return Remedy(
         "Raise alpha, since at 0 nothing is ever learned: {}.",
-        {"alpha": case.alpha.usual} | _longer(case),
+        {"alpha": evidence.alpha.usual} | _longer(evidence),
     )
 
 
-def _longer_episodes(case: Evidence) -> Remedy | None:
-    limit, usual, exact = case.settings.max_steps, case.world.max_steps, case.exact
+def _longer_episodes(evidence: Evidence) -> Remedy | None:
+    limit, usual, exact = evidence.settings.max_steps, evidence.world.max_steps, evidence.exact
     if exact and exact.goal.any():
         needed = 1 + int(fewest_steps(exact.world.transitions)[exact.goal.max(axis=1) > 0].min())
         if limit < needed or (limit < min(usual, 3 * needed) and not exact.goal_chance):
             route = f"The shortest route takes {needed:,} steps. Allow more: {{}}."
             return Remedy(route, {"max_steps": max(usual, 4 * needed)})
-    elif limit < usual and len(case.history) and cut_short(case.history).all():
+    elif limit < usual and len(evidence.history) and cut_short(evidence.history).all():
         return Remedy("Allow longer episodes: {}.", {"max_steps": usual})
     return None
 
 
-def longer_sight(case: Evidence) -> Remedy | None:
-    gamma, exact = case.settings.gamma, case.exact
+def higher_gamma(evidence: Evidence) -> Remedy | None:
+    gamma, exact = evidence.settings.gamma, evidence.exact
     if exact and exact.solution and exact.goal.any():  # Is the goal worth too little to show?
         possible = goals.best_chance(exact.model, exact.start, exact.goal)
-        is_blind = exact.best_goal_chance < goals.HARDLY * possible
+        is_blind = exact.best_goal_chance < goals.SMALL_CHANCE * possible
     else:
         is_blind = gamma <= SHORT_SIGHTED
-    if is_blind and gamma < case.advised.gamma:
-        return Remedy("Let later rewards count for more: {}.", {"gamma": case.advised.gamma})
+    if is_blind and gamma < evidence.advised.gamma:
+        return Remedy("Let later rewards count for more: {}.", {"gamma": evidence.advised.gamma})
     return None
 
 
-def _some_discount(case: Evidence) -> Remedy | None:
-    exact = case.exact
-    if case.settings.gamma < 1 or not exact:
+def _some_discount(evidence: Evidence) -> Remedy | None:
+    exact = evidence.exact
+    if evidence.settings.gamma < 1 or not exact:
         return None
     if not ((exact.model.reward == 0) & ~exact.model.ends).any():
         return None
     text = "At gamma 1 dawdling costs nothing, so nothing marks the way on. Discount a little: {}."
-    return Remedy(text, {"gamma": 0.99} | _longer(case))
+    return Remedy(text, {"gamma": 0.99} | _longer(evidence))
 
 
-def _steadier_sarsa(case: Evidence) -> Remedy | None:
+def _steadier_sarsa(evidence: Evidence) -> Remedy | None:
     """SARSA's own exploring is a kind of luck, in any world."""
-    if case.settings.algorithm != "sarsa" or not case.alpha.stays_high():
+    if evidence.settings.algorithm != "sarsa" or not evidence.alpha.stays_high():
         return None
-    remedy = case.alpha.lowered(case.advised.alpha)
-    return remedy._replace(settings=(remedy.settings or {}) | _longer(case))
+    remedy = evidence.alpha.lowered(evidence.advised.alpha)
+    return remedy._replace(settings=(remedy.settings or {}) | _longer(evidence))
 
 
-def _optimism(case: Evidence) -> Remedy | None:
+def _optimism(evidence: Evidence) -> Remedy | None:
     """Untried actions look best, so the agent seeks them out. It needs a discount to wear off."""
-    settings, exact = case.settings, case.exact
-    if not case.run.has_table or settings.gamma == 1 or not case.run.steps:
+    settings, exact = evidence.settings, evidence.exact
+    if not evidence.run.has_table or settings.gamma == 1 or not evidence.run.steps:
         return None
     if exact and exact.solution:
         if settings.initial_q >= exact.solution.start_value:
             return None
-        value = float(f"{case.advised_with(gamma=settings.gamma).initial_q:.6g}")
-    elif settings.initial_q <= 0 and len(case.history) and not case.history.rewards.any():
+        value = float(f"{evidence.advised_with(gamma=settings.gamma).initial_q:.6g}")
+    elif settings.initial_q <= 0 and len(evidence.history) and not evidence.history.rewards.any():
         value = 1.0
     else:
         return None
     text = "Start from high values, which draws it to what it has not tried, and give it time: {}."
-    return Remedy(text, {"initial_q": value} | _longer(case))
+    return Remedy(text, {"initial_q": value} | _longer(evidence))
 
 
-def _some_exploring(case: Evidence) -> Remedy | None:
-    settings = case.settings
-    if settings.epsilon == 0 and case.world.noisy:
+def _some_exploring(evidence: Evidence) -> Remedy | None:
+    settings = evidence.settings
+    if settings.epsilon == 0 and evidence.world.noisy:
         return Remedy(
-            "Let it try other actions, and give it time: {}.", {"epsilon": 0.1} | _longer(case)
+            "Let it try other actions, and give it time: {}.", {"epsilon": 0.1} | _longer(evidence)
         )
     return None

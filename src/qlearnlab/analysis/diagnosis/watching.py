@@ -6,7 +6,7 @@ from qlearnlab.worlds.world import Transition
 WATCHED_STEPS = 600
 
 
-def next_moment(game: Playback, column: int | None = None) -> Transition:
+def next_transition(game: Playback, column: int | None = None) -> Transition:
     """One step, in a new game if the last has ended."""
     game.advance(0)
     scene = game.scene()
@@ -18,18 +18,18 @@ def watch_ending(game: Playback, evaluation: Evaluation, number: int) -> list[Tr
     """The last steps of one of an evaluation's games; empty, if this time it is not cut short."""
     game.play(number)
     game.advance(max(0, int(evaluation.lengths[number]) - WATCHED_STEPS))
-    moments: list[Transition] = []
-    while len(game.history) == number and len(moments) < WATCHED_STEPS:
-        moments.append(next_moment(game))
-    return moments if game.ending and game.history.records["ending"][-1] < 0 else []
+    transitions: list[Transition] = []
+    while len(game.history) == number and len(transitions) < WATCHED_STEPS:
+        transitions.append(next_transition(game))
+    return transitions if game.ending and game.history.records["ending"][-1] < 0 else []
 
 
-def last_lap(moments: list[Transition]) -> list[Transition]:
+def last_lap(transitions: list[Transition]) -> list[Transition]:
     """The shortest run of steps that the last half of a game only repeats, if there is one."""
-    steps = [moment[:3] for moment in moments[len(moments) // 2 :]]
+    steps = [step[:3] for step in transitions[len(transitions) // 2 :]]
     for length in range(1, len(steps) // 2 + 1):
         if steps[length:] == steps[:-length]:
             lap = steps[-length:]
-            entry = lap.index(next(each[:3] for each in moments if each[:3] in lap))
-            return (2 * moments[-length:])[entry : entry + length]
+            entry = lap.index(next(each[:3] for each in transitions if each[:3] in lap))
+            return (2 * transitions[-length:])[entry : entry + length]
     return []

@@ -6,7 +6,7 @@ import multiprocessing
 from collections.abc import Iterator
 from typing import Any
 
-from qlearnlab.analysis.sweeps.workers import Batch, Report, work_in_process
+from qlearnlab.analysis.sweeps.workers import BatchResult, TrialBatch, work_in_process
 from qlearnlab.errors import InputError
 
 CONNECT_SECONDS = 10
@@ -35,7 +35,7 @@ def threads_of(client: Any) -> int:
     return sum(client.nthreads().values())
 
 
-def work_on_cluster(batch: Batch) -> Report:
+def work_on_cluster(batch: TrialBatch) -> BatchResult:
     """Each thread of a Dask worker has a child process for its runs.
 
     In the worker itself, runs would share the GIL and `random`, and one crash would end them all.

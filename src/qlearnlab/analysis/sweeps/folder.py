@@ -31,7 +31,7 @@ from qlearnlab.analysis.sweeps.identity import (
 )
 from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.results import Sweep
-from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
+from qlearnlab.analysis.sweeps.trial import FIGURES, TrialResult
 from qlearnlab.base.declared import Real, Whole
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
@@ -61,7 +61,7 @@ def load_sweep(path: PathLike) -> Sweep:
 @contextlib.contextmanager
 def opened(
     path: PathLike | None, sweep: Sweep, setups: list[Setup]
-) -> Iterator[Callable[[list[Outcome]], None]]:
+) -> Iterator[Callable[[list[TrialResult]], None]]:
     """Give the sweep the runs that are stored, and yield a function that stores more."""
     if path is None:
         yield lambda outcomes: None
@@ -77,7 +77,7 @@ def opened(
                 sweep.add(each for each in _read_runs(file, sweep.design) if not each.error)
                 _truncate(file)
 
-        def store(outcomes: list[Outcome]) -> None:
+        def store(outcomes: list[TrialResult]) -> None:
             with _reporting_os_errors(folder, "write to"), (folder / RUNS).open("ab") as file:
                 file.write(b"".join(map(_line, outcomes)))
 
@@ -151,14 +151,14 @@ def _design(header: dict[str, Any]) -> Design:
     )
 
 
-def _line(outcome: Outcome) -> bytes:
+def _line(outcome: TrialResult) -> bytes:
     record = {"configuration": outcome.configuration, "seed": outcome.seed}
     blocks = base64.b64encode(outcome.blocks).decode()
     rest = dict(zip(FIGURES, outcome.figures), error=outcome.error, blocks=blocks)
     return json.dumps(record | rest).encode() + b"\n"
 
 
-def _read_runs(file: BinaryIO, design: Design) -> Iterator[Outcome]:
+def _read_runs(file: BinaryIO, design: Design) -> Iterator[TrialResult]:
     """Leaves the file at the end of its last whole record."""
     place, seeds = Whole(0, len(design.configurations) - 1), {*design.seeds, *design.fresh_seeds}
     for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), 1):
@@ -183,7 +183,7 @@ def _truncate(file: BinaryIO) -> None:
             file.write(b"\n")
 
 
-def _outcome(record: dict[str, Any], place: Whole, seeds: set[int]) -> Outcome:
+def _outcome(record: dict[str, Any], place: Whole, seeds: set[int]) -> TrialResult:
     if record["seed"] not in seeds:
         raise ValueError("its seed is not one of the sweep's")
     figures = (record[n] if record[n] is None else _KINDS[n].check(n, record[n]) for n in FIGURES)
@@ -193,7 +193,7 @@ def _outcome(record: dict[str, Any], place: Whole, seeds: set[int]) -> Outcome:
         raise ValueError("its learning curve is impossible")
     error = None if record["error"] is None else str(record["error"])
     configuration = place.check("configuration", record["configuration"])
-    return Outcome(configuration, int(record["seed"]), tuple(figures), blocks, error)
+    return TrialResult(configuration, int(record["seed"]), tuple(figures), blocks, error)
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from qlearnlab.analysis.statistics import SIGNIFICANCE, Estimate
 from qlearnlab.analysis.sweeps.curves import BY, OF, MeanCurve, curve
 from qlearnlab.analysis.sweeps.design import MEASURE, MEASURES, Design, label
 from qlearnlab.analysis.sweeps.plan import as_data
-from qlearnlab.analysis.sweeps.trial import FIGURES, Outcome
+from qlearnlab.analysis.sweeps.trial import FIGURES, TrialResult
 from qlearnlab.analysis.sweeps.verdict import PairedTest, Winner, verdict
 from qlearnlab.base.declared import Whole
 from qlearnlab.errors import unknown
@@ -30,10 +30,10 @@ class Sweep:
         self.world, self.seeds, self.measure = design.world, design.seeds, design.measure
         self.configurations = design.configurations
         self.labels = [label(each) for each in self.configurations]
-        self.outcomes: dict[tuple[int, int], Outcome] = {}  # By configuration and seed
+        self.outcomes: dict[tuple[int, int], TrialResult] = {}  # By configuration and seed
         self.total = len(self.labels) * len(self.seeds) + len(design.fresh_seeds)
 
-    def add(self, outcomes: Iterable[Outcome]) -> None:
+    def add(self, outcomes: Iterable[TrialResult]) -> None:
         self.outcomes |= {(each.configuration, each.seed): each for each in outcomes}
         vars(self).pop("rows", None)
 
@@ -147,10 +147,10 @@ class Sweep:
         runs = [each.blocks for each in self._runs(place, self.seeds)]
         return curve(self.labels[place], runs, by, of, window)
 
-    def _runs(self, place: int, seeds: list[int]) -> list[Outcome]:
+    def _runs(self, place: int, seeds: list[int]) -> list[TrialResult]:
         return [self.outcomes[place, seed] for seed in seeds if (place, seed) in self.outcomes]
 
-    def _row(self, outcome: Outcome) -> dict[str, Any]:
+    def _row(self, outcome: TrialResult) -> dict[str, Any]:
         return {
             "configuration": self.labels[outcome.configuration],
             **self.configurations[outcome.configuration],

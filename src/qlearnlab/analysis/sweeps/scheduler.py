@@ -10,12 +10,12 @@ from typing import Any
 from qlearnlab.analysis.sweeps import pickling
 from qlearnlab.analysis.sweeps.cluster import threads_of, work_on_cluster
 from qlearnlab.analysis.sweeps.plan import Setup
-from qlearnlab.analysis.sweeps.trial import Outcome, Task, in_words
+from qlearnlab.analysis.sweeps.trial import TrialResult, TrialSpec, in_words
 from qlearnlab.analysis.sweeps.workers import (
     BATCH_SECONDS,
     POLL_SECONDS,
-    Batch,
-    Report,
+    BatchResult,
+    TrialBatch,
     work,
     work_in_process,
 )
@@ -53,7 +53,7 @@ class Scheduler:
         for setup in {(each.world, each.settings.algorithm): each for each in setups}.values():
             self._prepare(setup)  # Refuse what cannot be sent, before anything is stored.
 
-    def run(self, wanted: Wanted) -> Generator[list[Outcome], None, None]:
+    def run(self, wanted: Wanted) -> Generator[list[TrialResult], None, None]:
         """Yield outcomes as they arrive. Some seeds may be left for the next call."""
         if self.serial:
             reports = self._in_this_thread(wanted)
@@ -67,13 +67,13 @@ class Scheduler:
                 ideal_size = BATCH_SECONDS * len(outcomes) / max(seconds, 1e-9)
                 self.batch_size = max(1, int(min(ideal_size, 4 * self.batch_size)))
 
-    def _in_this_thread(self, wanted: Wanted) -> Generator[Report, None, None]:
+    def _in_this_thread(self, wanted: Wanted) -> Generator[BatchResult, None, None]:
         for batch, classes in self._batches(wanted):
             with pickling.restoring(classes):
                 report = work(batch, self.stop.is_set)
             yield report
 
-    def _on_cores(self, wanted: Wanted) -> Generator[Report, None, None]:
+    def _on_cores(self, wanted: Wanted) -> Generator[BatchResult, None, None]:
         """Each thread does its batches itself, or waits while its child process does them."""
         do, ended = work if self.threads else work_in_process, threading.Event()
         pool = ThreadPoolExecutor(self.workers)
@@ -85,7 +85,7 @@ class Scheduler:
             ended.set()
             pool.shutdown(cancel_futures=True)
 
-    def _on_cluster(self, wanted: Wanted) -> Generator[Report, None, None]:
+    def _on_cluster(self, wanted: Wanted) -> Generator[BatchResult, None, None]:
         """If a Dask worker dies, Dask gives its batches to another."""
         pool = self.client.get_executor(pure=False)
         try:
@@ -98,10 +98,13 @@ class Scheduler:
             raise InputError(f"The connection to the Dask scheduler was lost: {error!r}") from error
 
     def _in_parallel(
-        self, wanted: Wanted, submit: Callable[[Batch], Future[Report]], workers: Callable[[], int]
-    ) -> Iterator[Report]:
+        self,
+        wanted: Wanted,
+        submit: Callable[[TrialBatch], Future[BatchResult]],
+        workers: Callable[[], int],
+    ) -> Iterator[BatchResult]:
         """Keep a few batches waiting for each worker. A cluster's workers may come and go."""
-        batches, pending = self._batches(wanted), dict[Future[Report], Batch]()
+        batches, pending = self._batches(wanted), dict[Future[BatchResult], TrialBatch]()
         while not self.stop.is_set():
             room = max(0, 3 * workers() + 1 - len(pending))
             pending |= {submit(batch): batch for batch, _ in itertools.islice(batches, room)}
@@ -111,16 +114,16 @@ class Scheduler:
                 batch, error = pending.pop(future), future.exception()
                 yield batch.failed(in_words(error)) if error else future.result()
 
-    def _batches(self, wanted: Wanted) -> Iterator[tuple[Batch, list[type]]]:
+    def _batches(self, wanted: Wanted) -> Iterator[tuple[TrialBatch, list[type]]]:
         for configuration, seeds in wanted.items():
             task, classes = self._prepare(self.setups[configuration])
             while seeds:
                 some, seeds = seeds[: self.batch_size], seeds[self.batch_size :]
-                yield Batch(configuration, task, some), classes
+                yield TrialBatch(configuration, task, some), classes
 
-    def _prepare(self, setup: Setup) -> tuple[Task | bytes, list[type]]:
+    def _prepare(self, setup: Setup) -> tuple[TrialSpec | bytes, list[type]]:
         """What a batch carries, and the user's classes that loading it would overwrite."""
-        task = Task(setup.make_world, setup.settings, setup.evaluation_episodes)
+        task = TrialSpec(setup.make_world, setup.settings, setup.evaluation_episodes)
         if self.threads or not setup.has_user_code:
             return task, []
         try:

@@ -17,7 +17,7 @@ from qlearnlab.worlds.world import World
 FIGURES = (*MEASURES, *COUNTS)
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     configuration: int
     seed: int
     figures: tuple[Any, ...] = (None,) * len(FIGURES)
@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
     error: str | None = None
 
 
-class Task(NamedTuple):
+class TrialSpec(NamedTuple):
     """All that a worker needs for a run, except its seed."""
 
     make_world: Callable[[], World]
@@ -37,7 +37,9 @@ class Stopped(BaseException):
     """Ends a run because the sweep was stopped. It does not count as a failure."""
 
 
-def trial(configuration: int, task: Task, seed: int, stopped: Callable[[], bool]) -> Outcome:
+def trial(
+    configuration: int, task: TrialSpec, seed: int, stopped: Callable[[], bool]
+) -> TrialResult:
     """Raises `Stopped` soon after `stopped()` becomes true."""
 
     def watch(run: Run) -> None:
@@ -54,7 +56,7 @@ def trial(configuration: int, task: Task, seed: int, stopped: Callable[[], bool]
         *(recent.scores, recent.rewards, history.scores, history.rewards),
     )
     figures = (*map(_mean, measured), run.episodes, run.steps)
-    return Outcome(configuration, seed, figures, blocks_of(history))
+    return TrialResult(configuration, seed, figures, blocks_of(history))
 
 
 def in_words(error: BaseException) -> str:

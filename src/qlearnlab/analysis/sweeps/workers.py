@@ -14,7 +14,7 @@ from typing import NamedTuple
 from joblib.externals.loky import ProcessPoolExecutor
 
 from qlearnlab.analysis.sweeps import pickling
-from qlearnlab.analysis.sweeps.trial import Outcome, Stopped, Task, in_words, trial
+from qlearnlab.analysis.sweeps.trial import Stopped, TrialResult, TrialSpec, in_words, trial
 
 BATCH_SECONDS = 0.1  # Long enough that sending a batch costs little
 POLL_SECONDS = 0.1
@@ -23,24 +23,24 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _idle_processes = deque[ProcessPoolExecutor]()  # Kept for reuse, as they are slow to start
 
 
-class Batch(NamedTuple):
+class TrialBatch(NamedTuple):
     """Some seeds of one configuration."""
 
     configuration: int
-    task: Task | bytes  # Pickled, if each run needs its own copy of the user's code
+    task: TrialSpec | bytes  # Pickled, if each run needs its own copy of the user's code
     seeds: list[int]
 
-    def failed(self, error: str) -> "Report":
-        outcomes = [Outcome(self.configuration, seed, error=error) for seed in self.seeds]
-        return Report(outcomes, BATCH_SECONDS * len(outcomes))
+    def failed(self, error: str) -> "BatchResult":
+        outcomes = [TrialResult(self.configuration, seed, error=error) for seed in self.seeds]
+        return BatchResult(outcomes, BATCH_SECONDS * len(outcomes))
 
 
-class Report(NamedTuple):
-    outcomes: list[Outcome]
+class BatchResult(NamedTuple):
+    outcomes: list[TrialResult]
     seconds: float
 
 
-def work(batch: Batch, stopped: Callable[[], bool] = lambda: False) -> Report:
+def work(batch: TrialBatch, stopped: Callable[[], bool] = lambda: False) -> BatchResult:
     """A batch that takes far too long ends early. Its other seeds are scheduled again."""
     began, outcomes = time.perf_counter(), []
     with contextlib.suppress(Stopped):
@@ -48,22 +48,22 @@ def work(batch: Batch, stopped: Callable[[], bool] = lambda: False) -> Report:
             outcomes.append(_run(batch, seed, stopped))
             if time.perf_counter() > began + 5 * BATCH_SECONDS:
                 break
-    return Report(outcomes, time.perf_counter() - began)
+    return BatchResult(outcomes, time.perf_counter() - began)
 
 
-def _run(batch: Batch, seed: int, stopped: Callable[[], bool]) -> Outcome:
+def _run(batch: TrialBatch, seed: int, stopped: Callable[[], bool]) -> TrialResult:
     try:
         if not isinstance(batch.task, bytes):
             return trial(batch.configuration, batch.task, seed, stopped)
         with pickling.loaded(batch.task) as task:
             return trial(batch.configuration, task, seed, stopped)
     except (Exception, SystemExit) as error:
-        return Outcome(batch.configuration, seed, error=in_words(error))
+        return TrialResult(batch.configuration, seed, error=in_words(error))
 
 
 def work_in_process(
-    batch: Batch, stopped: Callable[[], bool] = lambda: False, idle_seconds: float = 300
-) -> Report:
+    batch: TrialBatch, stopped: Callable[[], bool] = lambda: False, idle_seconds: float = 300
+) -> BatchResult:
     """The process does nothing else meanwhile, so a crash harms no other batch."""
     with contextlib.suppress(BrokenExecutor):
         return _send(batch, stopped, idle_seconds)
@@ -74,10 +74,10 @@ def work_in_process(
             outcomes += _send(alone, stopped, idle_seconds).outcomes
         except BrokenExecutor:
             outcomes += alone.failed(DIED).outcomes
-    return Report(outcomes, BATCH_SECONDS * len(outcomes))
+    return BatchResult(outcomes, BATCH_SECONDS * len(outcomes))
 
 
-def _send(batch: Batch, stopped: Callable[[], bool], idle_seconds: float) -> Report:
+def _send(batch: TrialBatch, stopped: Callable[[], bool], idle_seconds: float) -> BatchResult:
     try:
         process = _idle_processes.pop()
     except IndexError:

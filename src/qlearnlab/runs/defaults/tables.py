@@ -33,7 +33,7 @@ AVERAGING = {
 }
 
 
-class Survey(NamedTuple):
+class ReachablePart(NamedTuple):
     """The part of a world that can be reached."""
 
     moves: int  # Pairs of a state and an action
@@ -50,26 +50,26 @@ class Survey(NamedTuple):
 
 
 def for_table(world: TableWorld, given: Mapping[str, Any]) -> dict[str, Any]:
-    survey = _survey(world)
-    gamma = given.get("gamma", world.textbook_gamma or _far_sighted_gamma(survey.depth))
-    ceiling, margin = _ceiling(survey, gamma, world.max_steps)
+    reachable = _reachable_part(world)
+    gamma = given.get("gamma", world.textbook_gamma or _gamma_for_depth(reachable.depth))
+    bound, margin = _upper_bound(reachable, gamma, world.max_steps)
     # At gamma 1 a free step takes nothing from a value, so optimism would last for ever.
-    wears_off = gamma < 1 or survey.best_step < 0
+    wears_off = gamma < 1 or reachable.best_step < 0
     # Where every step costs, zeros explore too, and leave less to unlearn.
-    hurried = survey.best_step < 0 and _budget_is_short(survey, given)
-    initial_q = float(f"{ceiling + margin:.12g}") if wears_off and not hurried else 0.0
-    optimistic = wears_off and given.get("initial_q", initial_q) >= ceiling
+    short_budget = reachable.best_step < 0 and _budget_is_short(reachable, given)
+    initial_q = float(f"{bound + margin:.12g}") if wears_off and not short_budget else 0.0
+    optimistic = wears_off and given.get("initial_q", initial_q) >= bound
 
     if world.noisy:
-        recipe = _averaging(survey, given)
+        recipe = _averaging(reachable, given)
     elif not wears_off:
         # Every route is worth the same in the end. Values that are still rising tell them apart.
-        recipe = _wandering(survey, given) | {"alpha": 0.2, "alpha_decay": "visits"}
+        recipe = _random_exploration(reachable, given) | {"alpha": 0.2, "alpha_decay": "visits"}
     elif optimistic and given.get("algorithm") not in UNDERESTIMATING:
-        recipe = _searching(survey, given)
+        recipe = _optimistic(reachable, given)
     else:
-        recipe = _wandering(survey, given)
-    if hurried:
+        recipe = _random_exploration(reachable, given)
+    if short_budget:
         recipe = {name: recipe[name] for name in recipe if name not in EPSILON_DECAY}
         recipe["epsilon"] = 0.1
     # Softmax must tell apart values that differ by one step.
@@ -77,40 +77,40 @@ def for_table(world: TableWorld, given: Mapping[str, Any]) -> dict[str, Any]:
     return recipe | {"gamma": gamma, "initial_q": initial_q, "temperature": temperature}
 
 
-def _searching(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+def _optimistic(reachable: ReachablePart, given: Mapping[str, Any]) -> dict[str, Any]:
     """Without noise, an episode that changes no optimistic value has followed a best route."""
-    steps = max(10**6, 4 * survey.sweep) / _alpha(given)
+    steps = max(10**6, 4 * reachable.sweep) / _alpha(given)
     recipe = {"alpha": 1.0, "epsilon": 0.0, "steps": _rounded(min(steps, 10**10))}
     if given.keys() & {"epsilon_start", "epsilon_min"} and "decay_rate" not in given:
         return recipe  # Epsilon decays over the whole budget, so it must all be spent.
     # Each start must get its turn. An agent that explores by chance is often quiet by chance.
     by_chance = given.get("epsilon") or given.keys() & {"decay_rate", "exploration"}
-    return recipe | {"patience": max(1000 if by_chance else 100, 10 * survey.starts)}
+    return recipe | {"patience": max(1000 if by_chance else 100, 10 * reachable.starts)}
 
 
-def _wandering(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+def _random_exploration(reachable: ReachablePart, given: Mapping[str, Any]) -> dict[str, Any]:
     """Without noise, but with no optimism to rely on."""
-    steps = min(max(5000 * min(survey.moves, 500), 50 * survey.sweep), 2 * 10**8)
+    steps = min(max(5000 * min(reachable.moves, 500), 50 * reachable.sweep), 2 * 10**8)
     recipe = {"alpha": 1.0, "epsilon_start": 1.0, "epsilon_min": 0.03, "steps": _rounded(steps)}
     if given.get("algorithm") == "sarsa":  # Its own exploring is noise in its targets.
         return recipe | ON_POLICY | {"epsilon_start": 1.0}
     return recipe | {"alpha": 0.3} if given.get("algorithm") in UNDERESTIMATING else recipe
 
 
-def _averaging(survey: Survey, given: Mapping[str, Any]) -> dict[str, Any]:
+def _averaging(reachable: ReachablePart, given: Mapping[str, Any]) -> dict[str, Any]:
     algorithm = given.get("algorithm", Settings.algorithm)
-    steps = min(max(25_000 * min(survey.moves, 200), 100 * survey.sweep), 10**9)
+    steps = min(max(25_000 * min(reachable.moves, 200), 100 * reachable.sweep), 10**9)
     plans = algorithm == "dyna-q" and given.get("planning_steps", DynaQ.planning_steps) >= 5
     return AVERAGING.get(algorithm, BY_VISITS) | {"steps": _rounded(steps / 5 if plans else steps)}
 
 
-def _survey(world: TableWorld) -> Survey:
+def _reachable_part(world: TableWorld) -> ReachablePart:
     table = world.transitions
     distance = fewest_steps(table)
     possible = outcomes_in_play(table, distance)
     ends = possible & (table.ending != GOES_ON)
     goes_on = possible & ~ends
-    return Survey(
+    return ReachablePart(
         moves=int(table.per_pair(possible, np.logical_or).sum()),
         last_moves=int(table.per_pair(ends, np.logical_or).sum()),
         starts=int(np.count_nonzero(table.start)),
@@ -120,32 +120,32 @@ def _survey(world: TableWorld) -> Survey:
     )
 
 
-def _far_sighted_gamma(depth: int) -> float:
+def _gamma_for_depth(depth: int) -> float:
     """0.99, or with more nines, so that the farthest reward keeps a third of its worth."""
     return 1 - 10 ** -max(2, math.ceil(math.log10(depth)))
 
 
-def _ceiling(survey: Survey, gamma: float, max_steps: int) -> tuple[float, float]:
+def _upper_bound(reachable: ReachablePart, gamma: float, max_steps: int) -> tuple[float, float]:
     """A bound on every return, and about half of what one more step takes from it.
 
     Starting that much higher, a stale value never ties with a true one and misleads greedy play.
     """
     horizon = 1 / (1 - gamma) if gamma < 1 else max_steps
-    ceiling = float(f"{survey.best_end + max(survey.best_step, 0) * horizon:.12g}")
-    one_step = (1 - gamma) * survey.best_end - min(survey.best_step, 0)
-    return ceiling, float(f"{one_step / 2:.1g}")
+    bound = float(f"{reachable.best_end + max(reachable.best_step, 0) * horizon:.12g}")
+    one_step = (1 - gamma) * reachable.best_end - min(reachable.best_step, 0)
+    return bound, float(f"{one_step / 2:.1g}")
 
 
-def _budget_is_short(survey: Survey, given: Mapping[str, Any]) -> bool:
+def _budget_is_short(reachable: ReachablePart, given: Mapping[str, Any]) -> bool:
     """Whether the budget that was given may end before optimism has worn off."""
     if given.keys() & {"epsilon", *EPSILON_DECAY}:
         # Its size must not matter here, or 100 episodes and 100 more would differ from 200.
         return bool(given.keys() & {"episodes", "steps"})
     pace = _alpha(given)
-    episodes = survey.last_moves + survey.depth + 4 * survey.starts
+    episodes = reachable.last_moves + reachable.depth + 4 * reachable.starts
     return (
         pace * given.get("episodes", 10**18) < episodes
-        or pace * given.get("steps", 10**18) < survey.sweep
+        or pace * given.get("steps", 10**18) < reachable.sweep
     )
 
 

@@ -12,9 +12,9 @@ from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.importing.columns import column_order, given_columns
 from qlearnlab.runs.importing.documents import read_json, read_npy
 from qlearnlab.runs.importing.filling import fill
-from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.importing.layouts import table_in
 from qlearnlab.runs.importing.masks import world_to_play
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.sheets import read_sheets
 from qlearnlab.worlds import sources
@@ -63,7 +63,7 @@ def import_table(
     return run
 
 
-def _read(data: bytes, suffix: str, source: Any) -> tuple[Found, World]:
+def _read(data: bytes, suffix: str, source: Any) -> tuple[ParsedTable, World]:
     if suffix in PICKLES:
         raise InputError("opening a pickle can run code. Save the table as JSON, CSV or .npy.")
     if suffix not in SUFFIXES:
@@ -99,7 +99,7 @@ def _world_for(saved: dict[str, Any] | None, source: Any) -> World:
     return world
 
 
-def _settings_for(found: Found, world: World) -> dict[str, Any]:
+def _settings_for(found: ParsedTable, world: World) -> dict[str, Any]:
     # Scripts start their tables at zero, so that is what a state they never met is worth.
     given = {"initial_q": 0.0, **found.settings}
     if settings_for(world, given).alpha_decay == "visits":

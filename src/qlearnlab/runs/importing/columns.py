@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.importing.names import ActionNames
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.importing.rows import wrong_shape
 from qlearnlab.runs.spelling import parse, spell
 from qlearnlab.worlds.plain import plain
@@ -26,7 +26,7 @@ def given_columns(columns: Any) -> list[str] | None:
 
 
 def column_order(
-    found: Found, world: World, given: Sequence[str] | None, notes: list[str]
+    found: ParsedTable, world: World, given: Sequence[str] | None, notes: list[str]
 ) -> list[int]:
     """For each action, its column in the file. An order that is only assumed gets a note."""
     actions, names, shape = ActionNames(world), found.actions, found.values.shape

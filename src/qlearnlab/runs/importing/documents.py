@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found, as_array, from_rows
+from qlearnlab.runs.importing.parsed_table import ParsedTable, as_array, from_rows
 from qlearnlab.runs.settings import check_given
 from qlearnlab.runs.spelling import parse, spell
 from qlearnlab.worlds.plain import plain
@@ -18,7 +18,7 @@ WRAPPERS = ("q", "q_table", "qtable", "table", "q_values")  # Names that scripts
 NO_TABLE = 'it holds no Q-table. One looks like {"(0, 1)": {"left": 0.5, "right": -1}, ...}.'
 
 
-def read_npy(data: bytes) -> Found:
+def read_npy(data: bytes) -> ParsedTable:
     try:
         with warnings.catch_warnings(action="ignore"):  # About headers in old or odd styles
             array = np.lib.format.read_array(file := io.BytesIO(data), allow_pickle=False)
@@ -44,7 +44,7 @@ def read_npy(data: bytes) -> Found:
     if states is not None and (array.ndim != 2 or len(array) != len(states)):
         raise InputError("it is damaged: its list of states does not fit its array.")
     with np.errstate(all="ignore"):
-        return Found(array.astype(float), states, is_in_order=states is not None, masks=masks)
+        return ParsedTable(array.astype(float), states, is_in_order=states is not None, masks=masks)
 
 
 def _listing_in(file: io.BytesIO) -> list[Any] | None:
@@ -58,7 +58,7 @@ def _switch_in(file: io.BytesIO) -> bool:
     return bool(np.lib.format.read_array(file, allow_pickle=False))
 
 
-def read_json(data: bytes) -> Found:
+def read_json(data: bytes) -> ParsedTable:
     try:
         return _table_in(json.loads(data))
     except InputError:
@@ -67,7 +67,7 @@ def read_json(data: bytes) -> Found:
         raise InputError(f"it is not valid JSON ({error}).") from error
 
 
-def _table_in(document: Any) -> Found:
+def _table_in(document: Any) -> ParsedTable:
     match document:
         case {"states": list(states), "actions": list(actions), "array": list(array)}:
             values = as_array(array) if states else np.zeros((0, len(actions)))
@@ -77,11 +77,11 @@ def _table_in(document: Any) -> Found:
             names, world = [spell(plain(each)) for each in actions], _world_in(document)
             masks = bool(world["options"].get("masks", True)) if world else None
             states = [*map(plain, states)]
-            return Found(
+            return ParsedTable(
                 values, states, names, is_whole=True, masks=masks, world=world, settings=settings
             )
         case list():
-            return Found(as_array(document))
+            return ParsedTable(as_array(document))
         case dict() if inner := [
             v for key, v in document.items() if key.lower() in WRAPPERS and _holds_rows(v)
         ]:
@@ -103,12 +103,12 @@ def _world_in(document: dict[str, Any]) -> dict[str, Any] | None:
     return None
 
 
-def _keyed(table: dict[str, Any]) -> Found:
+def _keyed(table: dict[str, Any]) -> ParsedTable:
     """What scripts write: `{str(state): values}`, or `{str((state, action)): value}`."""
     kinds, keys = set(map(type, table.values())), list(table)
     states = list(map(parse, keys))
     if kinds == {list}:
-        return Found(as_array(list(table.values()), dimensions=2), states, keys=keys)
+        return ParsedTable(as_array(list(table.values()), dimensions=2), states, keys=keys)
     if kinds == {dict}:
         return from_rows(states, list(table.values()), keys)
     if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in states):

@@ -4,14 +4,14 @@ import numpy as np
 
 from qlearnlab.base.declared import Real
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.importing.masks import is_marked
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.importing.rows import place
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.spelling import spell
 
 
-def fill(run: Run, found: Found, order: list[int], notes: list[str]) -> None:
+def fill(run: Run, found: ParsedTable, order: list[int], notes: list[str]) -> None:
     """`order` holds the file's column for each action."""
     world, q = run.world, run.q
     rows, values = place(found, q, notes)

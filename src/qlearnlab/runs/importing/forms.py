@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found, from_rows
+from qlearnlab.runs.importing.parsed_table import ParsedTable, from_rows
 from qlearnlab.runs.sheets import Row, Sheet, heading
 from qlearnlab.runs.spelling import HEADINGS, parse
 
 
-def read_wide(sheet: Sheet, header: Row, places: list[int]) -> Found:
+def read_wide(sheet: Sheet, header: Row, places: list[int]) -> ParsedTable:
     """A row for each state, and a column for each action."""
     names, places = list(map(heading, header.cells)), sorted(places)
     found = read_values(sheet, header, _state_columns(names, places), places)
@@ -22,7 +22,7 @@ def read_wide(sheet: Sheet, header: Row, places: list[int]) -> Found:
     return found
 
 
-def _passes_over_higher_values(found: Found, best_actions: list[str]) -> bool:
+def _passes_over_higher_values(found: ParsedTable, best_actions: list[str]) -> bool:
     """A best action that is not the highest shows that the highest is forbidden."""
     columns = {name: column for column, name in enumerate(found.actions or [])}
     rows = [row for row, name in enumerate(best_actions) if name in columns]
@@ -30,7 +30,7 @@ def _passes_over_higher_values(found: Found, best_actions: list[str]) -> bool:
     return not np.allclose(chosen, np.fmax.reduce(found.values[rows], axis=1), equal_nan=True)
 
 
-def read_long(sheet: Sheet, header: Row, action: int, value: int) -> Found:
+def read_long(sheet: Sheet, header: Row, action: int, value: int) -> ParsedTable:
     """A row for each pair of a state and an action."""
     parts = _state_columns(list(map(heading, header.cells)), sorted([action, value]))
     pairs = read_values(sheet, header, parts, [value])
@@ -47,7 +47,7 @@ def read_long(sheet: Sheet, header: Row, action: int, value: int) -> Found:
     return from_rows(list(rows), list(rows.values()), keys)
 
 
-def read_values(sheet: Sheet, header: Row, parts: list[int], places: list[int]) -> Found:
+def read_values(sheet: Sheet, header: Row, parts: list[int], places: list[int]) -> ParsedTable:
     """The numbers in the columns `places`, for the states in the columns `parts`."""
     lines, keys, texts = [], [], []
     for line, cells in sheet.below(header):
@@ -56,11 +56,11 @@ def read_values(sheet: Sheet, header: Row, parts: list[int], places: list[int]) 
         texts += [cells[place] for place in places]
     values = sheet.numbers(texts, lines).reshape(-1, len(places))
     if not parts:
-        return Found(values)
+        return ParsedTable(values)
     if len(parts) == 1:
-        return Found(values, list(map(_state, keys, lines)), keys=keys)
+        return ParsedTable(values, list(map(_state, keys, lines)), keys=keys)
     columns = (map(_state, keys[at :: len(parts)], lines) for at in range(len(parts)))
-    return Found(values, list(zip(*columns)))
+    return ParsedTable(values, list(zip(*columns)))
 
 
 def _state_columns(names: list[str], taken: list[int]) -> list[int]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from qlearnlab.errors import InputError
 from qlearnlab.runs.importing.forms import read_long, read_values, read_wide
-from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.importing.names import ActionNames
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.sheets import Row, Sheet, heading, is_number, is_word
 from qlearnlab.runs.spelling import HEADINGS
 from qlearnlab.worlds.world import World
@@ -15,7 +15,7 @@ ACTION = ("action", "a")
 VALUE = ("value", "q", "q_value", "qvalue", "q_val", "action_value", "q(s,a)", "q(s,_a)")
 
 
-def table_in(sheets: list[Sheet], world: World) -> Found:
+def table_in(sheets: list[Sheet], world: World) -> ParsedTable:
     actions = ActionNames(world)
     for sheet in sheets:
         for header in sheet.headers():
@@ -41,7 +41,7 @@ def table_in(sheets: list[Sheet], world: World) -> Found:
     return _without_known_header(sheet, rows[0], actions)
 
 
-def _under_header(sheet: Sheet, header: Row, actions: ActionNames) -> Found | None:
+def _under_header(sheet: Sheet, header: Row, actions: ActionNames) -> ParsedTable | None:
     names = list(map(heading, header.cells))
     if places := actions.places(header.cells) or actions.numbered(header.cells):
         has_words = not all(is_number(header.cells[place]) for place in places)
@@ -52,7 +52,7 @@ def _under_header(sheet: Sheet, header: Row, actions: ActionNames) -> Found | No
     return None
 
 
-def _long_without_header(sheet: Sheet, actions: ActionNames) -> Found | None:
+def _long_without_header(sheet: Sheet, actions: ActionNames) -> ParsedTable | None:
     """Most rows end in an action and a number, and the same state comes again."""
     rows = [row for row in sheet.top if len(row.cells) > 2 and actions.knows(row.cells[-2])]
     if 2 * len(rows) <= len(sheet.top) or len({tuple(row.cells[:-2]) for row in rows}) == len(rows):
@@ -87,7 +87,7 @@ def _numbers_are_header(sheet: Sheet, row: Row, places: list[int], world: World)
     return True
 
 
-def _without_known_header(sheet: Sheet, first: Row, actions: ActionNames) -> Found:
+def _without_known_header(sheet: Sheet, first: Row, actions: ActionNames) -> ParsedTable:
     """The last numbers in each row are its values, and what stands before them is its state."""
     start = _same_width_above(sheet, first, actions) or first
     if "state" in map(heading, start.cells) or not any(map(is_number, start.cells)):
@@ -106,7 +106,7 @@ def _same_width_above(sheet: Sheet, first: Row, actions: ActionNames) -> Row | N
     return above[-1] if sheet.separator != " " or any(map(actions.knows, above[-1].cells)) else None
 
 
-def _under_other_names(sheet: Sheet, header: Row, actions: ActionNames) -> Found:
+def _under_other_names(sheet: Sheet, header: Row, actions: ActionNames) -> ParsedTable:
     """The last columns are taken for the actions. The user must say which is which."""
     columns = [at for at, cell in enumerate(header.cells) if heading(cell) not in HEADINGS]
     return read_wide(sheet, header, columns[-len(actions) :] or [0])

@@ -8,7 +8,7 @@ import numpy as np
 
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.importing.rows import place
 from qlearnlab.runs.spelling import FORBIDDEN
 from qlearnlab.values.qtable import QTable
@@ -28,7 +28,7 @@ RULES = "Some actions do not exist in some of this world's states, so their valu
 
 
 def world_to_play(
-    found: Found, order: list[int], world: World, masks: bool | None, notes: list[str]
+    found: ParsedTable, order: list[int], world: World, masks: bool | None, notes: list[str]
 ) -> World:
     if not world.has_masks:
         if masks and "masks" in world.options:
@@ -52,7 +52,7 @@ def is_marked(values: np.ndarray) -> np.ndarray:
     return (values == FORBIDDEN) | (values == -np.inf)
 
 
-def _made_with_masks(found: Found, order: list[int], world: World) -> bool:
+def _made_with_masks(found: ParsedTable, order: list[int], world: World) -> bool:
     if found.masks is not None:
         return found.masks
     if (allowed := world.known_masks()) is None:

@@ -8,14 +8,14 @@ import numpy as np
 
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.spelling import spell
 from qlearnlab.values.qtable import QTable
 from qlearnlab.worlds.states import SeenStates
 from qlearnlab.worlds.world import World
 
 
-def place(found: Found, q: QTable, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def place(found: ParsedTable, q: QTable, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The table's rows in `q`, which gains any that it lacks, and the file's values for them."""
     world, is_listed = q.world, _is_listed(q)
     # The index that pandas writes counts the rows, and names no states.
@@ -96,7 +96,7 @@ def _rows(q: QTable, states: Iterable[Any]) -> Iterator[int]:
         yield row
 
 
-def _states(found: Found, world: World) -> Sequence[Any]:
+def _states(found: ParsedTable, world: World) -> Sequence[Any]:
     """A world of the user's own takes any state at all, so compare them with its first."""
     states = found.states or []
     if not states or world.size is not None or not isinstance(world.new_states(), SeenStates):

@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from qlearnlab.analysis.diagnosis.findings import diagnose
+from qlearnlab.analysis.diagnosis.checks import diagnose
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.runs.evaluation import Evaluation, quick_evaluation
 from qlearnlab.runs.run import Run

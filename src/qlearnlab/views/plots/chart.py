@@ -34,7 +34,7 @@ ARROW = np.array([*_HALF_ARROW, (0, -0.5), *[(-x, y) for x, y in reversed(_HALF_
 SIGNS = {"turn_left": "↺", "turn_right": "↻", "stop": "▪"}
 
 
-class Layer(NamedTuple):
+class MapLayer(NamedTuple):
     """What one panel shows. Each array has a row for each state."""
 
     title: str
@@ -55,10 +55,10 @@ class Chart:
         self.lift = (0, 0.12 * (self.numbered and grid.headings is None))  # Above the number
         self.key: dict[str, Any] = {}  # What has been drawn, for the legend
 
-    def drawn(self, layer: Layer) -> np.ndarray:
+    def drawn(self, layer: MapLayer) -> np.ndarray:
         return self.in_play & layer.known & np.isfinite(layer.values)
 
-    def draw(self, axes: Axes, layer: Layer, colours: ScalarMappable) -> None:
+    def draw(self, axes: Axes, layer: MapLayer, colours: ScalarMappable) -> None:
         rows = np.flatnonzero(self.drawn(layer))
         self._ground(axes, layer, rows, colours)
         if (self.in_play & ~layer.known).any():
@@ -85,7 +85,9 @@ class Chart:
                 cells = np.arange(0, tiles // 2, tiles // 24 + 1)
                 set_ticks(2 * cells + 1, labels=list(map(str, cells)))
 
-    def _ground(self, axes: Axes, layer: Layer, rows: np.ndarray, colours: ScalarMappable) -> None:
+    def _ground(
+        self, axes: Axes, layer: MapLayer, rows: np.ndarray, colours: ScalarMappable
+    ) -> None:
         """Each cell in the colour of its best state."""
         values = np.full(self.marks.shape, np.nan)
         np.fmax.at(values, tuple(self.grid.places[rows].T), layer.values[rows])
@@ -103,7 +105,7 @@ class Chart:
             axes.hlines(np.arange(len(values)) + 0.5, *axes.get_xlim(), **lines)
             axes.vlines(np.arange(len(values.T)) + 0.5, *axes.get_ylim(), **lines)
 
-    def _outlines(self, axes: Axes, layer: Layer, rows: np.ndarray, fills: np.ndarray) -> None:
+    def _outlines(self, axes: Axes, layer: MapLayer, rows: np.ndarray, fills: np.ndarray) -> None:
         headings = self.grid.headings
         shapes = self.centres[rows, None] + (
             SQUARE if headings is None else QUARTERS[headings[rows]]
@@ -118,7 +120,7 @@ class Chart:
             axes.add_collection(PolyCollection(inset, lw=width, zorder=3, **look))
             self.key["not an optimal action"] = Patch(lw=2.5, **look)
 
-    def _walker(self, axes: Axes, layer: Layer, rows: np.ndarray, inks: np.ndarray) -> None:
+    def _walker(self, axes: Axes, layer: MapLayer, rows: np.ndarray, inks: np.ndarray) -> None:
         chosen = layer.policy[rows, None] == np.arange(len(self.world.actions))
         chosen = chosen if layer.ties is None else layer.ties[rows]
         moves = np.array([HEADINGS.index(move) for move in self.grid.moves or ()])
@@ -135,7 +137,7 @@ class Chart:
             size = min(15, 15 * self.inches + 1)
             axes.text(x, y + 0.45, words.number(value), c=ink, size=size, ha="center", va="center")
 
-    def _robot(self, axes: Axes, layer: Layer, rows: np.ndarray, inks: np.ndarray) -> None:
+    def _robot(self, axes: Axes, layer: MapLayer, rows: np.ndarray, inks: np.ndarray) -> None:
         assert self.grid.headings is not None
         headings = self.grid.headings[rows]
         centres = self.centres[rows] + 0.32 * AHEAD[headings]

@@ -8,12 +8,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from qlearnlab.analysis.diagnosis.comparison import can_compare
+from qlearnlab.analysis.diagnosis.exact_answers import can_compare
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.errors import InputError
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views.plots import style
-from qlearnlab.views.plots.chart import Chart, Layer
+from qlearnlab.views.plots.chart import Chart, MapLayer
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of
 from qlearnlab.worlds.reach import UNREACHED, fewest_steps
 from qlearnlab.worlds.table import TableWorld
@@ -60,13 +60,15 @@ def policy_map(subject: Any) -> Figure:
     return figure
 
 
-def _layers(subject: Any, q: QTable, world: TableWorld) -> list[Layer]:
+def _layers(subject: Any, q: QTable, world: TableWorld) -> list[MapLayer]:
     if isinstance(subject, Solution):
         return [_exact(subject, subject.policy)]
     policy, visits, gamma = q.policy(), visits_of(q), gamma_of(subject)
     # An imported table has no visits to tell by, but its rows are no longer as they began.
     known = (q.array != q.initial).any(axis=1) | (False if visits is None else visits > 0)
-    learned = Layer("Learned" if gamma is not None else "Values", q.state_values(), policy, known)
+    learned = MapLayer(
+        "Learned" if gamma is not None else "Values", q.state_values(), policy, known
+    )
     if gamma is not None and can_compare(subject):
         with contextlib.suppress(InputError):  # At gamma 1 there may be no exact values.
             solution = Solution(world, gamma, world.max_steps)
@@ -79,6 +81,6 @@ def _layers(subject: Any, q: QTable, world: TableWorld) -> list[Layer]:
     return [learned]
 
 
-def _exact(solution: Solution, policy: np.ndarray) -> Layer:
+def _exact(solution: Solution, policy: np.ndarray) -> MapLayer:
     known = np.ones(len(policy), bool)
-    return Layer("Exact", solution.values, policy, known, ties=solution.optimal)
+    return MapLayer("Exact", solution.values, policy, known, ties=solution.optimal)

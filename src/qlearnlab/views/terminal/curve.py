@@ -10,7 +10,7 @@ BLOCKS, ASCII_BLOCKS = " ▁▂▃▄▅▆▇█", " ...:::##"
 ROWS, MOST_COLUMNS = 8, 64
 
 
-class Curve:
+class TextCurve:
     """Each column is the mean of an equal share of the episodes."""
 
     def __init__(self, values: np.ndarray, title: str) -> None:

@@ -133,7 +133,7 @@ def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> Tabl
     )
 
 
-def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transitions:
+def _transitions(cells: Cells, rewards: Mapping[str, float], slip: float) -> Transitions:
     turns, chances = slips(slip)
     shape = (len(cells), 4, len(ACTIONS), len(turns))  # [cell, heading, action, outcome]
     here = np.arange(4 * len(cells), dtype=np.int32).reshape(-1, 4)
@@ -144,7 +144,9 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
     for action, turn in ((1, -1), (2, 1), (3, 0)):
         next_state[:, :, action] = np.roll(here, -turn, axis=1)[..., None]
     reward = np.empty(shape)
-    reward[:] = np.array([pay["forward"], pay["turn"], pay["turn"], pay["stop"]])[:, None]
+    reward[:] = np.array([rewards["forward"], rewards["turn"], rewards["turn"], rewards["stop"]])[
+        :, None
+    ]
 
     # A slip keeps the heading, and only scrapes a wall. Driving into one is a collision.
     heading = np.arange(4, dtype=np.int32)[:, None]
@@ -153,7 +155,7 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
     next_state[:, :, 0] = 4 * target + heading
     ending[:, :, 0] = np.where(collides, COLLISION, cells.ending[target])
     for code, name in ((GOAL, "goal"), (COLLISION, "collision"), (HOLE, "hole")):
-        reward[ending == code] = pay.get(name, 0)
+        reward[ending == code] = rewards.get(name, 0)
     reward[:, :, 0] = cells.with_prizes(reward[:, :, 0], target)
 
     over = cells.ending > 0  # Nothing happens after the end.

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from qlearnlab.base.workbook import Sheet, read_sheets
+from qlearnlab.base.workbook import Worksheet, read_sheets
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.grids.layout import (
     MOST_CELLS,
@@ -39,13 +39,13 @@ def read_workbook(data: bytes, given: Marks) -> Layout:
     return read_cells(lines, given)
 
 
-def _lines(sheet: Sheet, given: Marks) -> list[Line]:
+def _lines(sheet: Worksheet, given: Marks) -> list[Line]:
     rows = [list(map(spelled, row)) for row in sheet.rows]
     kept = without_titles(list(enumerate(map(",".join, rows), 1)), given)
     return [Line(number, rows[number - 1]) for number, _ in kept]
 
 
-def _check_walls_are_marked(sheet: Sheet, lines: list[Line], given: Marks) -> None:
+def _check_walls_are_marked(sheet: Worksheet, lines: list[Line], given: Marks) -> None:
     """Cells that we would read as floor must not differ in style as walls and floor would."""
     if not any(map(any, sheet.styles)):
         return

@@ -30,14 +30,14 @@ def gridworld() -> TableWorld:
 
 def cliff(rewards: RewardChanges = None) -> TableWorld:
     """Example 6.6. A fall leads back to the start, and the episode goes on."""
-    pay = with_rewards({"step": -1, "cliff": -100}, rewards)
+    rewards = with_rewards({"step": -1, "cliff": -100}, rewards)
     cells = Cells((*["." * 12] * 3, "S" + "H" * 10 + "G"))
-    walk = Walk(cells, step=pay["step"], goal=pay["step"])
+    walk = Walk(cells, step=rewards["step"], goal=rewards["step"])
     falls = cells.marks[walk.next_state] == "H"
     walk.next_state[falls], walk.endings = cells.row((3, 0)), {GOAL: "goal"}
     walk.ending[cells.marks == "H"] = GOES_ON
-    reward = np.where(falls, pay["cliff"], pay["step"])
-    world = _scored_by_reward(walk.world("cliff", {"rewards": pay}, reward=reward))
+    reward = np.where(falls, rewards["cliff"], rewards["step"])
+    world = _scored_by_reward(walk.world("cliff", {"rewards": rewards}, reward=reward))
     world.preset = {"episodes": 500, "alpha": 0.5, "gamma": 1.0, "epsilon": 0.1}
     return world
 
@@ -84,22 +84,22 @@ def maze() -> TableWorld:
 
 def four_by_three(slip: float = 0.2, rewards: RewardChanges = None) -> TableWorld:
     """Russell and Norvig's, in the 3rd edition. The goal and the hole pay on top of the step."""
-    pay = with_rewards({"step": -0.04, "goal": 1, "hole": -1}, rewards)
-    step, goal, hole = pay["step"], pay["goal"], pay["hole"]
+    rewards = with_rewards({"step": -0.04, "goal": 1, "hole": -1}, rewards)
+    step, goal, hole = rewards["step"], rewards["goal"], rewards["hole"]
     walk = Walk(Cells(("...G", ".#.H", "S...")), step, step + goal, step + hole)
-    world = walk.world("four-by-three", {"slip": slip, "rewards": pay}, slip)
+    world = walk.world("four-by-three", {"slip": slip, "rewards": rewards}, slip)
     world.textbook_gamma = 1.0
     return world
 
 
 def near_far(rewards: RewardChanges = None) -> TableWorld:
     """1 after two steps, or 10 after eight. The far one is better when gamma is above 0.6813."""
-    pay = with_rewards({"near": 1, "far": 10}, rewards)
+    rewards = with_rewards({"near": 1, "far": 10}, rewards)
     walk = Walk(Cells(("G.S.......G",)), step=0.0)
     walk.allowed = ~walk.cells.blocked  # Else, at gamma 1, bumping a wall for ever ties for best.
     walk.endings = {1: "near", 2: "far"}
-    walk.ending[[0, -1]], walk.prize[[0, -1]] = (1, 2), (pay["near"], pay["far"])
-    return walk.world("near-far", {"rewards": pay})
+    walk.ending[[0, -1]], walk.prize[[0, -1]] = (1, 2), (rewards["near"], rewards["far"])
+    return walk.world("near-far", {"rewards": rewards})
 
 
 class NamedStates(States):

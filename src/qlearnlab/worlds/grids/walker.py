@@ -38,9 +38,9 @@ def walker(
     layout = layout_of(map, marks, start, goal)
     cells = Cells(*layout)
     step = step_reward(step_limit(len(cells)))
-    pay = with_rewards({"step": step, "goal": GOAL_REWARD, "hole": CRASH_REWARD}, rewards)
-    options = options_of(layout) | {"slip": slip, "rewards": pay}
-    return solvable(Walk(cells, **pay).world("walker", options, slip), cells)
+    rewards = with_rewards({"step": step, "goal": GOAL_REWARD, "hole": CRASH_REWARD}, rewards)
+    options = options_of(layout) | {"slip": slip, "rewards": rewards}
+    return solvable(Walk(cells, **rewards).world("walker", options, slip), cells)
 
 
 class Walk:

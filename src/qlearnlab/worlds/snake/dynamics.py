@@ -31,17 +31,19 @@ REWARD_HELP = {
 }
 
 
-class Wiring(NamedTuple):
+class SensorLayout(NamedTuple):
     """Every sensor is compiled in. This says which are on, so no choice of them compiles."""
 
     chosen: int  # One bit for each of SENSORS
     spans: np.ndarray  # For each in turn, where its parts start in the reading and where they stop
 
 
-def wiring_for(spans: Mapping[str, slice]) -> Wiring:
+def layout_for(spans: Mapping[str, slice]) -> SensorLayout:
     every = [spans.get(name, slice(0, 0)) for name in SENSORS]
     chosen = sum(1 << number for number, name in enumerate(SENSORS) if name in spans)
-    return Wiring(chosen, np.array([(span.start, span.stop) for span in every], np.uint32).ravel())
+    return SensorLayout(
+        chosen, np.array([(span.start, span.stop) for span in every], np.uint32).ravel()
+    )
 
 
 def _reader(numbers: range) -> Any:
@@ -50,8 +52,8 @@ def _reader(numbers: range) -> Any:
     if half == 0:
         read, start, stop = list(SENSORS.values())[first].read, 2 * first, 2 * first + 1
 
-        def read_one(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
-            read(board, rooms, unchecked_slice(reading, wiring.spans[start], wiring.spans[stop]))
+        def read_one(board: Board, rooms: Rooms, layout: SensorLayout, reading: np.ndarray) -> None:
+            read(board, rooms, unchecked_slice(reading, layout.spans[start], layout.spans[stop]))
 
         return jitable(read_one)
 
@@ -59,11 +61,11 @@ def _reader(numbers: range) -> Any:
     read_lower, read_upper = map(_reader, halves)
     lower, upper = (sum(1 << number for number in each) for each in halves)
 
-    def read_both(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
-        if wiring.chosen & lower:
-            read_lower(board, rooms, wiring, reading)
-        if wiring.chosen & upper:
-            read_upper(board, rooms, wiring, reading)
+    def read_both(board: Board, rooms: Rooms, layout: SensorLayout, reading: np.ndarray) -> None:
+        if layout.chosen & lower:
+            read_lower(board, rooms, layout, reading)
+        if layout.chosen & upper:
+            read_upper(board, rooms, layout, reading)
 
     return jitable(read_both)
 
@@ -77,7 +79,7 @@ class SnakeDynamics(NamedTuple):
     rooms: Rooms
     steering: np.ndarray  # [heading, action]: the heading asked for
     rewards: Rewards
-    wiring: Wiring
+    layout: SensorLayout
     reading: np.ndarray
     lookup: Index
     key: np.ndarray
@@ -103,7 +105,7 @@ class SnakeDynamics(NamedTuple):
         return self.sense(), reward, ending
 
     def sense(self) -> int:
-        read_sensors(self.board, self.rooms, self.wiring, self.reading)
+        read_sensors(self.board, self.rooms, self.layout, self.reading)
         return self.lookup.row(self.reading, self.key, self.learning)
 
     def score(self, total_reward: float, ending: int) -> float:

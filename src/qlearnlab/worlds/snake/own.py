@@ -17,9 +17,9 @@ from qlearnlab.worlds.features.python import PlainFeatures
 from qlearnlab.worlds.features.reading import Features
 from qlearnlab.worlds.python.protocol import LARGEST_REWARD
 from qlearnlab.worlds.snake import defaults, rules
-from qlearnlab.worlds.snake.choosing import OwnSensor, name_of
 from qlearnlab.worlds.snake.dynamics import SnakeDynamics
 from qlearnlab.worlds.snake.game import STEPS, GameView
+from qlearnlab.worlds.snake.plugins import OwnSensor, name_of
 from qlearnlab.worlds.snake.world import SnakeSimulation, SnakeWorld, spans_of
 from qlearnlab.worlds.states import SeenStates, States
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.options import with_rewards
-from qlearnlab.worlds.snake.choosing import OwnSensor, chosen_reward, chosen_sensors, functions_in
 from qlearnlab.worlds.snake.dynamics import Rewards
 from qlearnlab.worlds.snake.own import OwnSnakeWorld
+from qlearnlab.worlds.snake.plugins import OwnSensor, chosen_reward, chosen_sensors, functions_in
 from qlearnlab.worlds.snake.sensors import VIEW_SIZE
 from qlearnlab.worlds.snake.world import SnakeWorld
 

@@ -14,7 +14,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.worlds.coded import CodedStates, encode, spell
 from qlearnlab.worlds.features.reading import Features, inputs_for
 from qlearnlab.worlds.snake import defaults, rules
-from qlearnlab.worlds.snake.dynamics import Rewards, SnakeDynamics, wiring_for
+from qlearnlab.worlds.snake.dynamics import Rewards, SnakeDynamics, layout_for
 from qlearnlab.worlds.snake.highlights import highlights
 from qlearnlab.worlds.snake.hints import SnakeHints
 from qlearnlab.worlds.snake.rooms import new_rooms
@@ -127,7 +127,7 @@ class SnakeSimulation(Simulation):
             rooms=new_rooms(self.board.cells()),
             steering=world.steering,
             rewards=world.rewards,
-            wiring=wiring_for(world.spans),
+            layout=layout_for(world.spans),
             reading=self.reading,
             lookup=states.lookup,
             key=states.new_key(),

@@ -9,21 +9,21 @@ from qlearnlab.errors import InputError, unknown
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class ByName(Kind):
+class AnyMapping(Kind):
     def check(self, name: str, value: Any) -> dict[str, Any]:
         if not isinstance(value, dict):
             raise InputError(f"{name} must hold values by name.")
         return value
 
 
-class Words(Kind):
+class AnyText(Kind):
     def check(self, name: str, value: Any) -> str:
         if not isinstance(value, str):
             raise InputError(f"{name} must be text.")
         return value
 
 
-class Maybe(Kind):
+class OrNone(Kind):
     def __init__(self, kind: Kind) -> None:
         self.kind = kind
 
@@ -31,10 +31,10 @@ class Maybe(Kind):
         return None if value is None else self.kind.check(name, value)
 
 
-MAPPING, TEXT, SWITCH, COUNT = ByName(), Words(), Maybe(Switch()), Whole(0, 10**9)
+MAPPING, TEXT, SWITCH, COUNT = AnyMapping(), AnyText(), OrNone(Switch()), Whole(0, 10**9)
 
 
-class Menu:
+class Commands:
     def __init__(self, noun: str) -> None:
         self.noun = noun
         self.entries: dict[str, tuple[Callable[..., Any], dict[str, Kind]]] = {}
@@ -48,9 +48,9 @@ class Menu:
 
         return add
 
-    def call(self, name: Any, desk: Any, given: Any) -> Any:
+    def call(self, name: Any, session: Any, given: Any) -> Any:
         function, kinds = self.entries[Choice(self.entries).check(self.noun, name)]
         for extra in MAPPING.check(f"The arguments of {name}", given).keys() - kinds.keys():
             raise unknown(f"argument of {name}", extra, kinds)
         checked = {each: kind.check(each, given.get(each)) for each, kind in kinds.items()}
-        return function(desk, **checked)
+        return function(session, **checked)

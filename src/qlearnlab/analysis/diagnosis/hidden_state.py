@@ -9,7 +9,7 @@ import numpy as np
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.remedies import finer_bins
-from qlearnlab.analysis.diagnosis.watching import next_moment
+from qlearnlab.analysis.diagnosis.watching import next_transition
 from qlearnlab.base.numerals import number
 from qlearnlab.worlds.world import Hints, Transition
 
@@ -21,49 +21,56 @@ NOTICEABLE = 0.01  # As a share of all that is at stake
 Cause = tuple[str, Remedy]
 
 
-def hidden_state(case: Evidence) -> Finding | None:
-    if case.world.model:
-        return _left_out(case)
-    if len(case.history) < FEWEST_EPISODES or not case.is_low:
+def hidden_state(evidence: Evidence) -> Finding | None:
+    if evidence.world.model:
+        return _left_out(evidence)
+    if len(evidence.history) < FEWEST_EPISODES or not evidence.is_low:
         return None
-    _, middle, late = (part.mean() for part in np.array_split(case.history.scores, 3))
-    hints = case.world.hints
-    aim = hints.low_score if hints else case.history.scores.max()
+    _, middle, late = (part.mean() for part in np.array_split(evidence.history.scores, 3))
+    hints = evidence.world.hints
+    aim = hints.low_score if hints else evidence.history.scores.max()
     if late - middle > (aim - middle) / 4:
         return None
-    cause = _blind_spot(case, hints) if hints else _coarse_bins(case) or _forgetful(case)
+    cause = (
+        _blind_spot(evidence, hints)
+        if hints
+        else _coarse_bins(evidence) or _unseen_memory(evidence)
+    )
     if not cause:
         return None
-    stalled = f"The score has stalled at {number(late)} {case.world.score_name} an episode"
+    stalled = f"The score has stalled at {number(late)} {evidence.world.score_name} an episode"
     return Finding.of("hidden-state", f"{stalled}, because {cause[0]}.", cause[1])
 
 
-def _left_out(case: Evidence) -> Finding | None:
+def _left_out(evidence: Evidence) -> Finding | None:
     """A table knows what its states leave out. That matters if no one action is always best."""
-    exact = case.exact if case.world.leaves_out else None
+    exact = evidence.exact if evidence.world.leaves_out else None
     if not exact or not exact.solution or exact.share_lost < NOTICEABLE:
         return None
-    rows, always_best = exact.best_route, np.ones((len(exact.shows), len(case.world.actions)), bool)
+    rows, always_best = (
+        exact.best_route,
+        np.ones((len(exact.shows), len(evidence.world.actions)), bool),
+    )
     np.logical_and.at(always_best, exact.shows[rows], exact.solution.optimal[rows])
     if always_best.any(axis=1).all():
         return None
-    names = " and ".join(f"`{name}`" for name in case.world.leaves_out)
+    names = " and ".join(f"`{name}`" for name in evidence.world.leaves_out)
     state = exact.world.states[int(always_best.any(axis=1).argmin())]
     message = (
         f"The agent cannot see all that matters: the state leaves out {names}. In state {state}, "
-        f"the best action depends on it. {case.standing}"
+        f"the best action depends on it. {evidence.performance}"
     )
     remedy = Remedy(f"Add {names} to the state that reset() and step() return.")
     return Finding.of("hidden-state", message, remedy)
 
 
-def _random_play(case: Evidence, steps: int) -> list[Transition]:
-    game = case.playback(random=True)
-    return [next_moment(game) for _ in range(steps)]
+def _random_play(evidence: Evidence, steps: int) -> list[Transition]:
+    game = evidence.playback(random=True)
+    return [next_transition(game) for _ in range(steps)]
 
 
-def _blind_spot(case: Evidence, hints: Hints) -> Cause | None:
-    if not (spot := hints.blind_spot(_random_play(case, PROBING_STEPS))):
+def _blind_spot(evidence: Evidence, hints: Hints) -> Cause | None:
+    if not (spot := hints.blind_spot(_random_play(evidence, PROBING_STEPS))):
         return None
     return (
         f"the state misses {spot.missed}. In random play, {spot.evidence}",
@@ -71,23 +78,23 @@ def _blind_spot(case: Evidence, hints: Hints) -> Cause | None:
     )
 
 
-def _coarse_bins(case: Evidence) -> Cause | None:
-    if not (remedy := finer_bins(case)):
+def _coarse_bins(evidence: Evidence) -> Cause | None:
+    if not (remedy := finer_bins(evidence)):
         return None
-    cells, best = math.prod(case.world.options["bins"]), case.history.scores.max()
+    cells, best = math.prod(evidence.world.options["bins"]), evidence.history.scores.max()
     blur = f"its bins make {cells:,} cells, too few to tell its situations apart"
     return f"{blur}. Its luckiest episode scored {number(best)}", remedy
 
 
-def _forgetful(case: Evidence) -> Cause | None:
+def _unseen_memory(evidence: Evidence) -> Cause | None:
     """Look for one state and action with two outcomes, each sure to follow its own past."""
-    if "bins" in case.world.options or not case.run.has_table:
+    if "bins" in evidence.world.options or not evidence.run.has_table:
         return None
     # In a slow world, this takes a small part of the time that training did.
-    steps = min(PROBING_STEPS, case.run.steps // 10)
-    for pasts in itertools.islice(_conflicts(_random_play(case, steps)), MOST_CONFLICTS):
+    steps = min(PROBING_STEPS, evidence.run.steps // 10)
+    for pasts in itertools.islice(_conflicts(_random_play(evidence, steps)), MOST_CONFLICTS):
         cost = AGREEING * sum(map(len, pasts))
-        if cost <= 2 * steps and all(_always_follows(case, past) for past in pasts):
+        if cost <= 2 * steps and all(_always_follows(evidence, past) for past in pasts):
             one, other = (past[-1] for past in pasts)
             return (
                 f"the state leaves out something that the world knows. In state {one.scene.text}, "
@@ -99,32 +106,34 @@ def _forgetful(case: Evidence) -> Cause | None:
     return None
 
 
-def _conflicts(moments: list[Transition]) -> Iterator[tuple[list[Transition], list[Transition]]]:
+def _conflicts(
+    transitions: list[Transition],
+) -> Iterator[tuple[list[Transition], list[Transition]]]:
     """Pairs of games, up to a step in which the same state and action turned out differently."""
     firsts: dict[Hashable, tuple[int, int]] = {}
     began = 0
-    for at, moment in enumerate(moments):
-        first_began, first = firsts.setdefault((moment.scene, moment.action), (began, at))
-        if _outcome(moments[first]) != _outcome(moment):
-            yield moments[first_began : first + 1], moments[began : at + 1]
-        if moment.ending:
+    for at, step in enumerate(transitions):
+        first_began, first = firsts.setdefault((step.scene, step.action), (began, at))
+        if _outcome(transitions[first]) != _outcome(step):
+            yield transitions[first_began : first + 1], transitions[began : at + 1]
+        if step.ending:
             began = at + 1
 
 
-def _outcome(moment: Transition) -> Hashable:
-    return moment.after, moment.reward
+def _outcome(step: Transition) -> Hashable:
+    return step.after, step.reward
 
 
-def _always_follows(case: Evidence, past: list[Transition]) -> bool:
+def _always_follows(evidence: Evidence, past: list[Transition]) -> bool:
     """Whether new games that go the same way up to the last step also take that step alike."""
     agreeing = 0
     for seed in range(2, 2 + REPLAYS):
-        game = case.playback(seed)
+        game = evidence.playback(seed)
         for then in past:
-            column = case.world.column_of(then.action)
+            column = evidence.world.column_of(then.action)
             if game.ending or game.scene() != then.scene or not game.allows(column):
                 break
-            now = next_moment(game, column)
+            now = next_transition(game, column)
         else:
             if _outcome(now) != _outcome(past[-1]):
                 return False

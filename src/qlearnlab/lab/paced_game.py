@@ -9,7 +9,7 @@ from qlearnlab.worlds.world import Scene
 SECONDS_BETWEEN_GAMES = 1.0
 
 
-class Replay:
+class PacedGame:
     def __init__(self, run: Run, random: bool = False) -> None:
         self.playback = run.playback(random=random)
         self.playback.scene()

@@ -12,7 +12,7 @@ MOST_VALUES = 10**8
 
 
 @dataclass
-class Found:
+class ParsedTable:
     values: np.ndarray  # NaN where one is missing
     states: Sequence[Any] | None = None
     actions: Sequence[str] | None = None  # As they are spelled
@@ -24,14 +24,14 @@ class Found:
     settings: dict[str, Any] = field(default_factory=dict)
 
 
-def from_rows(states: list[Any], rows: list[dict[str, Any]], keys: list[str] | None) -> Found:
+def from_rows(states: list[Any], rows: list[dict[str, Any]], keys: list[str] | None) -> ParsedTable:
     """The table that has, for each state, its values by action."""
     actions = list({action: None for row in rows for action in row})
     if len(rows) * len(actions) > MOST_VALUES:
         raise InputError(f"it is too large: the limit is {MOST_VALUES:,} values.")
     # A script that makes each value when it first needs it has left the others at zero.
     values = as_array([[row.get(action, 0) for action in actions] for row in rows], dimensions=2)
-    return Found(values, states, actions, keys)
+    return ParsedTable(values, states, actions, keys)
 
 
 def as_array(rows: list[Any], dimensions: int | None = None) -> np.ndarray:

@@ -25,44 +25,44 @@ def turn(world: World) -> Iterator[int]:
             return
 
 
-def in_turns(work: Callable[["Baton"], T]) -> Generator[None, None, T]:
+def in_turns(work: Callable[["TimeSlice"], T]) -> Generator[None, None, T]:
     """Make a job of a long call that takes a `stop` event, as `ql.sweep` does."""
-    baton, outcome = Baton(), Future[T]()
+    time_slice, outcome = TimeSlice(), Future[T]()
 
     def call() -> None:
         try:
-            outcome.set_result(work(baton))
+            outcome.set_result(work(time_slice))
         except Exception as error:
             outcome.set_exception(error)
-        baton.handed_back.release()
+        time_slice.returned.release()
 
     threading.Thread(target=call, daemon=True).start()
     try:
         while not outcome.done():
-            baton.lend()
+            time_slice.lend()
             yield
     finally:
-        baton.set()
-        baton.lent.release()
+        time_slice.set()
+        time_slice.lent.release()
     return outcome.result()
 
 
-class Baton(threading.Event):
+class TimeSlice(threading.Event):
     """A `stop` event. Whoever asks it whether to stop also waits there for their next turn."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.lent, self.handed_back = threading.Semaphore(0), threading.Semaphore(0)
+        self.lent, self.returned = threading.Semaphore(0), threading.Semaphore(0)
         self._due = 0.0
 
     def lend(self) -> None:
         self.lent.release()
-        self.handed_back.acquire()
+        self.returned.acquire()
 
     def is_set(self) -> bool:
         if time.perf_counter() > self._due and not super().is_set():
             if self._due:
-                self.handed_back.release()
+                self.returned.release()
             self.lent.acquire()
             self._due = time.perf_counter() + TURN_SECONDS
         return super().is_set()

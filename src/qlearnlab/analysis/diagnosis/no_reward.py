@@ -8,23 +8,23 @@ from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.transitions import Transitions
 
 
-def no_reward(case: Evidence) -> Finding | None:
-    history, exact = case.history, case.exact
-    if not len(history) or history.rewards.any() or case.run.engine.total_reward:
+def no_reward(evidence: Evidence) -> Finding | None:
+    history, exact = evidence.history, evidence.exact
+    if not len(history) or history.rewards.any() or evidence.run.engine.total_reward:
         return None
     # Gains and costs that cancel leave totals of 0, but move the values.
     if (
-        case.run.has_table
-        and case.settings.initial_q == 0
-        and not case.run.imported_from
-        and case.run.q.array.any()
+        evidence.run.has_table
+        and evidence.settings.initial_q == 0
+        and not evidence.run.imported_from
+        and evidence.run.q.array.any()
     ):
         return None
     message = (
         f"No reward was ever seen in {counted(len(history), 'episode')} "
-        f"({counted(case.run.steps, 'step')}), so there was nothing to learn from."
+        f"({counted(evidence.run.steps, 'step')}), so there was nothing to learn from."
     )
-    remedy = learn_more(case)
+    remedy = learn_more(evidence)
     if exact and not _has_rewards(exact.world.transitions):
         remedy = Remedy("Pay for something that it can do: no reward can be reached here.")
     return Finding.of("no-reward", message, remedy)
@@ -34,17 +34,17 @@ def _has_rewards(table: Transitions) -> bool:
     return bool(table.reward[outcomes_in_play(table)].any())
 
 
-def always_truncated(case: Evidence) -> Finding | None:
-    history = case.history
+def always_truncated(evidence: Evidence) -> Finding | None:
+    history = evidence.history
     if not len(history) or history.count_endings().keys() != {"truncated"}:
         return None
-    if case.can_play and not cut_short(case.greedy.history).all():
+    if evidence.can_play and not cut_short(evidence.greedy.history).all():
         return None
-    if not (case.exact.goal.any() if case.exact else case.is_aimless):
+    if not (evidence.exact.goal.any() if evidence.exact else evidence.should_end):
         return None
     message = (
         f"Every episode hit the limit of {counted(history.lengths.max(), 'step')} "
         f"({len(history):,} of {len(history):,}). The agent has never finished, so it cannot know "
         "what finishing is worth."
     )
-    return Finding.of("always-truncated", message, learn_more(case))
+    return Finding.of("always-truncated", message, learn_more(evidence))

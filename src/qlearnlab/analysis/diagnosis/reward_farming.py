@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from qlearnlab.analysis.diagnosis import goals
-from qlearnlab.analysis.diagnosis.comparison import Comparison
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
+from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, rounded
 from qlearnlab.analysis.diagnosis.loops import lap_in_words, trapped
-from qlearnlab.analysis.diagnosis.remedies import longer_sight
+from qlearnlab.analysis.diagnosis.remedies import higher_gamma
 from qlearnlab.analysis.diagnosis.watching import last_lap
 from qlearnlab.analysis.exact.solution import UnboundedError, solve
 from qlearnlab.base.numerals import number
@@ -21,30 +21,30 @@ MOST_RETRIED_OUTCOMES = 200_000  # In larger worlds, a remedy is not tried befor
 IN_GENERAL = Remedy("Make every step cost a little, and the goal pay more than anything else.")
 
 
-def reward_farming(case: Evidence) -> Finding | None:
-    if case.exact:
-        return _solved(case.exact)
-    return _watched(case) if case.can_play and not case.world.hints else None
+def reward_farming(evidence: Evidence) -> Finding | None:
+    if evidence.exact:
+        return _solved(evidence.exact)
+    return _watched(evidence) if evidence.can_play and not evidence.world.hints else None
 
 
-def goal_out_of_sight(case: Evidence) -> Finding | None:
-    exact = case.exact
-    if not exact or not exact.goal.any() or exact.goal_chance >= goals.HARDLY:
+def goal_too_far(evidence: Evidence) -> Finding | None:
+    exact = evidence.exact
+    if not exact or not exact.goal.any() or exact.goal_chance >= goals.SMALL_CHANCE:
         return None
-    if not (remedy := longer_sight(case)):
+    if not (remedy := higher_gamma(evidence)):
         return None
     message = (
-        f"At gamma {case.settings.gamma:.15g}, the goal is too far off to count: a policy that "
+        f"At gamma {evidence.settings.gamma:.15g}, the goal is too far off to count: a policy that "
         "never reaches the goal is as good as any, and greedy play hardly ever does."
     )
     return Finding.of("reward-farming", message, remedy)
 
 
-def _solved(exact: Comparison) -> Finding | None:
+def _solved(exact: ExactAnswers) -> Finding | None:
     solution, gamma = exact.solution, exact.settings.gamma
     if isinstance(exact.refusal, UnboundedError) and exact.refusal.pays and exact.goal.any():
         instead = "a loop pays for ever, which is worth more than any way of finishing"
-    elif solution and goals.shuns_goal(solution, exact.goal):
+    elif solution and goals.avoids_goal(solution, exact.goal):
         share, lap = trapped(exact, solution.policy)
         does = lap if share > 0.5 else "ends the episode in another way"
         instead = (
@@ -56,11 +56,11 @@ def _solved(exact: Comparison) -> Finding | None:
         f"At gamma {gamma:.15g}, the best policy for these rewards never reaches the goal: "
         f"{instead}. No amount of training will mend that."
     )
-    remedy = next((each for each in _ideas(exact) if _mends(each, exact)), IN_GENERAL)
+    remedy = next((each for each in _candidates(exact) if _fixes(each, exact)), IN_GENERAL)
     return Finding.of("reward-farming", message, remedy)
 
 
-def _ideas(exact: Comparison) -> Iterator[Remedy]:
+def _candidates(exact: ExactAnswers) -> Iterator[Remedy]:
     world, gamma = exact.world, exact.settings.gamma
     rewards = world.options.get("rewards", {}) if world.portable else {}
     steps = {name: pay for name, pay in rewards.items() if name not in world.endings.values()}
@@ -77,7 +77,7 @@ def _ideas(exact: Comparison) -> Iterator[Remedy]:
         yield Remedy(f"Let later rewards count for {weigh}: {{}}.", {"gamma": other})
 
 
-def _mends(remedy: Remedy, exact: Comparison) -> bool:
+def _fixes(remedy: Remedy, exact: ExactAnswers) -> bool:
     """Whether the best policy would then head for the goal."""
     world: World = exact.world
     gamma = (remedy.settings or {}).get("gamma", exact.settings.gamma)
@@ -94,21 +94,21 @@ def _mends(remedy: Remedy, exact: Comparison) -> bool:
     return chance > goals.best_chance(exact.model, exact.start, exact.goal) / 2
 
 
-def _watched(case: Evidence) -> Finding | None:
+def _watched(evidence: Evidence) -> Finding | None:
     """Surviving is no farming. Passing up a prize, for a loop that pays less a step, is."""
-    greedy, gamma = case.greedy, case.settings.gamma
-    finished = case.history[~cut_short(case.history)]
+    greedy, gamma = evidence.greedy, evidence.settings.gamma
+    finished = evidence.history[~cut_short(evidence.history)]
     if not len(finished) or greedy.mean_reward <= 0 or not cut_short(greedy.history).all():
         return None
     rate = (greedy.rewards / greedy.lengths).max()
     if (finished.rewards <= 1.01 * rate * finished.lengths).all():
         return None
-    if not (lap := last_lap(case.last_moments)):
+    if not (lap := last_lap(evidence.last_steps)):
         return None
-    best_step = max(moment.reward for moment in case.last_moments)
+    best_step = max(step.reward for step in evidence.last_steps)
     # Only a prize explains more than the best of the loop's steps, taken every time.
     prize = (finished.rewards - best_step * (finished.lengths - 1)).max()
-    pay = float(np.mean([moment.reward for moment in lap]))
+    pay = float(np.mean([step.reward for step in lap]))
     if prize <= 1.01 * best_step or pay <= (1 - gamma) * prize:
         return None
     message = (

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qlearnlab.lab.replay import board
+from qlearnlab.lab.paced_game import board
 from qlearnlab.runs.run import Run
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words

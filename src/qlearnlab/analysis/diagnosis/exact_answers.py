@@ -24,7 +24,7 @@ def can_compare(run: Run) -> bool:
     return not world.noisy or world.transitions.probability.size <= MOST_CHANCE_OUTCOMES
 
 
-class Comparison:
+class ExactAnswers:
     def __init__(self, run: Run) -> None:
         world = run.world.model
         assert world

@@ -8,9 +8,9 @@ from typing import Any
 from qlearnlab.errors import InputError
 from qlearnlab.lab import reviews
 from qlearnlab.lab.comparison import Comparison
-from qlearnlab.lab.setups import OPENING, Setup, Workshop
+from qlearnlab.lab.setups import OPENING, RunFactory, Setup
+from qlearnlab.lab.time_slices import Job
 from qlearnlab.lab.trial import Trial
-from qlearnlab.lab.turns import Job
 from qlearnlab.runs.run import Run
 
 log = logging.getLogger("qlearnlab.lab")
@@ -18,9 +18,9 @@ log = logging.getLogger("qlearnlab.lab")
 MOST_DESIGNS = 100
 
 
-class Desk:
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop = workshop
+class Session:
+    def __init__(self, factory: RunFactory) -> None:
+        self.factory = factory
         self._trial: Trial | None = None
         self.previous: Trial | None = None  # The last one that learned something, to bring back
         self.designs: list[dict[str, Any]] = []
@@ -44,7 +44,7 @@ class Desk:
         return self._trial is not None and self._trial.running
 
     def start(self, setup: Setup, run: Run | None = None) -> Trial:
-        trial = Trial(self.workshop, setup, run)
+        trial = Trial(self.factory, setup, run)
         self.put(trial)
         return trial
 
@@ -110,6 +110,6 @@ def explain(error: Exception) -> str:
     return f"Something failed ({type(error).__name__}). The lab's terminal shows where."
 
 
-def warm_up(workshop: Workshop) -> None:
+def warm_up(factory: RunFactory) -> None:
     """Compile the opening world, or load it, while the browser is starting."""
-    Trial(workshop, OPENING)
+    Trial(factory, OPENING)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.lab.curve import MOST_POINTS, Curve
+from qlearnlab.lab.curve import MOST_POINTS, LiveCurve
 from qlearnlab.worlds.catalog import WORLDS
 
 ROBOT, SNAKE = {"world": "robot-lesson"}, {"world": "snake-repaired"}
@@ -30,7 +30,7 @@ def test_watching_stepping_and_pausing_change_nothing_that_is_learned(student):
     for _ in range(40):
         student.do("step", EVERYTHING)
     student.do("play")
-    student.desk.train_a_turn()
+    student.session.train_a_turn()
     student.do("pause", EVERYTHING)
     assert np.array_equal(student.train().q.array, ql.train("snake-repaired").q.array)
 
@@ -47,7 +47,7 @@ def test_earlier_selves_are_the_run_as_it_was(student):
     student.train()
     assert student.see("boards", pace=0)["earlier"] == [10, 100, 1000]
     student.do("recall", episodes=100)
-    recalled = student.desk.trial.learner.playback.play(5).scores
+    recalled = student.session.trial.learner.playback.play(5).scores
     assert np.array_equal(recalled, ql.train("snake-repaired", episodes=100).evaluate(5).scores)
 
 
@@ -132,7 +132,7 @@ def test_a_link_as_a_browser_spells_it_is_still_the_same_run(student):
 def test_a_network_trained_in_turns_is_the_one_that_train_gives(student):
     settings = {"algorithm": "dqn", "steps": 3000, "validate_every": 1000}
     student.do("start", setup={"world": "snake", "sensors": ["view"], **settings})
-    student.desk.trial.run.network.validation_seconds = 0
+    student.session.trial.run.network.validation_seconds = 0
     run, names = student.train(), {}
     exec(student.do("code")["result"]["python"].replace("print", ""), names)
     assert len(run.network.validations) == 3
@@ -170,8 +170,8 @@ def test_set_ups_past_a_limit_are_refused_by_name(student, setup, cause):
 
 
 def test_work_and_memory_run_out_with_a_message(student):
-    workshop = student.desk.workshop
-    workshop.limits = dataclasses.replace(workshop.limits, megabytes=1, work_minutes=0.001)
+    factory = student.session.factory
+    factory.limits = dataclasses.replace(factory.limits, megabytes=1, work_minutes=0.001)
     student.do("design", setup={"world": "bias", "episodes": 10**8})
     student.wait()
     assert "30,302 episodes" in student.ask()["notice"]
@@ -185,7 +185,7 @@ def test_work_and_memory_run_out_with_a_message(student):
 
 
 def test_a_curve_kept_up_to_date_equals_one_made_at_the_end():
-    history, curve = ql.train("robot-lesson", episodes=3001).history, Curve()
+    history, curve = ql.train("robot-lesson", episodes=3001).history, LiveCurve()
     for episodes in (0, 1, 399, 401, 950, 3001):
         points = curve.points(history[:episodes])
     assert len(points["scores"]) <= MOST_POINTS and points["episodes"][-1] == 3000
@@ -202,7 +202,7 @@ def test_a_suggestion_can_be_tried(student):
 
 
 def test_marks_show_what_the_snake_senses(student):
-    sensors = list(student.desk.workshop.sensors)
+    sensors = list(student.session.factory.sensors)
     student.do("start", setup={"world": "snake", "sensors": sensors, "width": 6, "height": 5})
     for _ in range(2):  # From the middle to the top edge
         moment = student.do("step", {"update": {}}, direction="north")["update"]["after"]

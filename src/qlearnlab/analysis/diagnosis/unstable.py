@@ -1,0 +1,78 @@
+"""`unstable`: the values never settle, or were learned and then lost."""
+
+import math
+
+import numpy as np
+
+from qlearnlab.analysis.diagnosis.evidence import Evidence
+from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
+from qlearnlab.analysis.diagnosis.under_explored import (
+    SHORTEST_STRETCH,
+    STRETCHES,
+    novelty,
+    tries_on_best_route,
+)
+from qlearnlab.analysis.exact.solution import UnboundedError
+from qlearnlab.base.numerals import number
+
+SUSPECT_ALPHA = 0.05  # Enough to blame, given exact answers or a collapse
+SETTLING = 10  # Updates times alpha, after which a value has forgotten where it began
+
+
+def unstable(evidence: Evidence) -> Finding | None:
+    if evidence.exact and isinstance(evidence.exact.refusal, UnboundedError):
+        message = (
+            "At gamma 1 the values can never settle: episodes here need not end, so the rewards "
+            "add up without bound."
+        )
+        return Finding.of("unstable", message, Remedy("Discount them: {}.", {"gamma": 0.99}))
+    if not evidence.run.steps or not (reason := _collapse(evidence) or _alpha_too_high(evidence)):
+        return None
+    return Finding.of("unstable", reason, evidence.alpha.lowered(evidence.advised.alpha))
+
+
+def _collapse(evidence: Evidence) -> str | None:
+    """It learned, and then lost most of it."""
+    scores = evidence.history.scores
+    if len(scores) < STRETCHES * SHORTEST_STRETCH:
+        return None
+    if not evidence.alpha.may_cause_forgetting(SUSPECT_ALPHA):
+        return None
+    stretches = np.array_split(scores, STRETCHES)
+    means = np.array([stretch.mean() for stretch in stretches])
+    peak, last = int(means.argmax()), stretches[-1]
+    halfway = (means[peak] + means[: peak + 1].min()) / 2
+    luck = math.sqrt((stretches[peak].var() + last.var()) / len(last))
+    if not (peak and means[-1] < halfway and means[peak] - means[-1] > 5 * luck):
+        return None
+    if evidence.can_play and not (evidence.is_low and evidence.greedy.mean_score < halfway):
+        return None
+    return (
+        f"It learned, and then forgot: the score was {number(means[peak])} near episode "
+        f"{(2 * peak + 1) * len(last) // 2:,}, and {number(means[-1])} at the end."
+    )
+
+
+def _alpha_too_high(evidence: Evidence) -> str | None:
+    """It has had plenty of practice, but each update wipes out what came before."""
+    alpha = evidence.run.alpha
+    if evidence.exact:
+        if not evidence.alpha.stays_high(SUSPECT_ALPHA) or evidence.exact.share_lost < 0.2:
+            return None
+    elif not (evidence.alpha.stays_high() and evidence.is_low):
+        return None
+    if not evidence.run.has_table:
+        reason = f"At alpha {evidence.settings.alpha:g}, a network's updates overshoot."
+        return f"{evidence.performance} {reason}"
+    if not evidence.world.noisy:
+        return None
+    if evidence.exact:
+        is_practised = np.median(tries_on_best_route(evidence)) * alpha >= SETTLING
+    else:
+        is_practised = novelty(evidence) < 0.02
+    if not is_practised:
+        return None
+    return (
+        f"{evidence.performance} It has trained enough, but alpha is still {number(alpha)}, "
+        "so each value reflects only its latest outcomes, which depend on luck."
+    )
