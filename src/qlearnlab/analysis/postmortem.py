@@ -24,7 +24,7 @@ class Postmortem:
     endings: dict[str, int]
     deaths: list[Death]  # Commonest first
     visited: int  # The states in which training took an action
-    possible: int | None  # The states that the sensors can spell, where that is known
+    possible: int | None  # How many states the sensors can give, if that is known
 
 
 def postmortem(run: Run, evaluation: Evaluation | None = None) -> Postmortem:

@@ -1,1 +1,1 @@
-"""What every part stands on: compiling, random numbers, declared settings and safe files."""
+"""Shared basics: compiling, random numbers, declared settings and safe files."""

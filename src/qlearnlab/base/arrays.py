@@ -35,6 +35,6 @@ def fill(target: Arrays, saved: Mapping[str, np.ndarray]) -> None:
 
 
 def require(sound: Any, name: str) -> None:
-    """Refuse what came from a file unless it is sound. Compiled code checks no index."""
+    """Refuse invalid data from a file. Compiled code does not check its indexes."""
     if not np.all(sound):
         raise InputError(f"its {name!r} does not fit this world")

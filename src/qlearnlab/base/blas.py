@@ -26,7 +26,7 @@ def multiply(a: np.ndarray, a_form: int, b: np.ndarray, b_form: int, product: np
 def one_thread() -> Iterator[None]:
     """More threads only slow such small products, and can change how they round.
 
-    The limit is the whole process's, so it lasts until the last run that needs it has left.
+    The limit applies to the whole process, so it lasts until the last run that needs it ends.
     """
     with _lock:
         _limits.append(_libraries().limit(limits=1))

@@ -27,7 +27,7 @@ class Kind:
         return value
 
     def parse(self, text: str) -> Any:
-        """What text on a command line means. Text that means nothing is left for `check`."""
+        """Convert text from a command line. Invalid text is left for `check` to refuse."""
         for read in (json.loads, from_literal):
             with contextlib.suppress(ValueError, RecursionError):
                 return read(text)

@@ -24,7 +24,7 @@ def load_script(file: PathLike) -> ModuleType:
     if not path.is_file():
         raise InputError(f"There is no file {file}.")
     if spec is None:
-        raise InputError(f"{file} is no Python file: its name must end in .py.")
+        raise InputError(f"{file} is not a Python file: its name must end in .py.")
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # It may import its neighbours, as a script would.
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

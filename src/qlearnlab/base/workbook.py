@@ -39,7 +39,7 @@ def read_sheets(data: bytes, most_cells: int, with_styles: bool = False) -> dict
     except InputError:
         raise
     except Exception as error:  # A damaged file makes openpyxl raise nearly anything.
-        raise InputError("This is no .xlsx workbook, or it is damaged or encrypted.") from error
+        raise InputError("This is not an .xlsx workbook, or it is damaged or encrypted.") from error
 
 
 def _check_unpacked(archive: zipfile.ZipFile, most_cells: int) -> None:

@@ -19,7 +19,7 @@ from qlearnlab.errors import InputError
 COMMANDS = {
     "demo": "Train Snake, and watch it play beside a random agent.",
     "lab": "Open the lab: watch it learn in your browser.",
-    "train": "Train an agent, or carry on with a saved run.",
+    "train": "Train an agent, or continue a saved run.",
     "evaluate": "Measure a saved run's greedy play, beside a random agent's.",
     "play": "Watch a saved run play, beside a random agent.",
     "table": "Show a saved run's Q-table.",
@@ -28,7 +28,7 @@ COMMANDS = {
     "sweep": "Compare settings fairly, over many seeds.",
     "plot": "Draw a run or a sweep, as PNG, SVG or GIF.",
     "export": "Write a Q-table, a policy, a history or a sweep's runs for other programs.",
-    "report": "Write one HTML file that tells all about a run or a sweep.",
+    "report": "Write an HTML report of a run or a sweep.",
     "worlds": "List the built-in worlds, or describe one.",
 }
 

@@ -32,7 +32,7 @@ def explained(error: Exception) -> str:
 def print_own_traceback(
     kind: type[BaseException], error: BaseException, whole: TracebackType | None
 ) -> None:
-    """Start at the user's own file, if the error came through it. A fault of ours shows whole."""
+    """Start the traceback at the user's own file. For an error of ours, print all of it."""
     own = whole
     while own and not own.tb_frame.f_globals.get("__name__", "").startswith(MODULE_PREFIX):
         own = own.tb_next

@@ -10,7 +10,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs.settings import Settings, known_settings
 from qlearnlab.worlds.options import Options
 
-SETTINGS_GROUP = Group("Settings (the world's own defaults fill in the rest)", sort_key=1)
+SETTINGS_GROUP = Group("Settings (the rest come from the world's defaults)", sort_key=1)
 OPTIONS_GROUP = Group("World options", sort_key=2)
 
 
@@ -108,6 +108,6 @@ class LoadFlags:
 
 NO_FLAGS = LoadFlags()
 Json = Annotated[bool, Parameter(help="Print one JSON object instead.", show_default=False)]
-Force = Annotated[bool, Parameter(help="Replace a file that is there.", show_default=False)]
-GameSeed = Annotated[int, Parameter(help="Chooses the games. Training never draws these.")]
+Force = Annotated[bool, Parameter(help="Replace an existing file.", show_default=False)]
+GameSeed = Annotated[int, Parameter(help="Chooses the games. Training never uses them.")]
 Speed = Annotated[float | None, Parameter(help="Steps a second. By default it suits the game.")]

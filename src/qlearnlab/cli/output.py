@@ -23,7 +23,7 @@ class _Screen(Console):
 
 
 def console() -> Console:
-    """Prints users' text as text: never as markup, emoji or orders to the terminal."""
+    """Prints users' text as text: never as markup, emoji or terminal escape codes."""
     width = None if sys.stdout.isatty() else 120
     return _Screen(markup=False, emoji=False, highlight=False, width=width)
 

@@ -21,7 +21,7 @@ def plot(
     out: Annotated[str | None, Parameter(help="A .png or .svg file; for a replay, .gif.")] = None,
     of: Annotated[str | None, Parameter(help="curve: score, reward or length.")] = None,
     by: Annotated[str | None, Parameter(help="curve: episodes or steps.")] = None,
-    window: Annotated[int | None, Parameter(help="curve: show the mean of each so many.")] = None,
+    window: Annotated[int | None, Parameter(help="curve: episodes in each mean.")] = None,
     rows: Annotated[int | None, Parameter(help="table: how many states to show.")] = None,
     seed: Annotated[int | None, Parameter(help="replay: chooses the game.")] = None,
     measure: Annotated[

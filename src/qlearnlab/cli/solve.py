@@ -23,7 +23,7 @@ def solve(
     source: Annotated[str, Parameter(help=SOURCE_HELP)] = "",
     *,
     gamma: Annotated[float | None, Parameter(help="The discount. By default, train's.")] = None,
-    max_steps: Annotated[int | None, Parameter(help="The limit on the best return.")] = None,
+    max_steps: Annotated[int | None, Parameter(help="The step limit for the best return.")] = None,
     rows: Annotated[int, Parameter(help="Show this many rows of the map, or states.")] = 30,
     json: flags.Json = False,
     opening: flags.LoadFlags = flags.NO_FLAGS,

@@ -28,7 +28,7 @@ def train(
     ] = None,
     resume: Annotated[
         str | None,
-        Parameter(help="Carry on with this run, and save over it; or with an imported table."),
+        Parameter(help="Continue this run and save over it, or continue from an imported table."),
     ] = None,
     no_extra_steps: Annotated[bool, Parameter(help=NO_EXTRA_HELP, show_default=False)] = False,
     columns: flags.Columns = None,
@@ -99,7 +99,7 @@ def _resumed(run: "ql.Run", given: dict[str, Any], saves_over: bool) -> "ql.Run"
         )
     run.change(**given)
     if run.finished:
-        spent = "This run has spent its budget. Add --episodes or --steps to train it more."
+        spent = "This run has used its whole budget. Add --episodes or --steps to train it more."
         if given.keys() - {"episodes", "steps"}:
             raise InputError(spent)  # Or the file would claim settings that it never used.
         note(spent)
@@ -107,7 +107,7 @@ def _resumed(run: "ql.Run", given: dict[str, Any], saves_over: bool) -> "ql.Run"
 
 
 def _train_and_keep(run: "ql.Run", out: str | None, names: contextlib.ExitStack) -> str | None:
-    """Train, and return where the run was saved. A long or stopped run is saved unasked."""
+    """Train, and return where the run was saved. A long or stopped run is always saved."""
 
     if out is None and not os.access(".", os.W_OK):
         run.resume()

@@ -1,4 +1,4 @@
-"""The visitors, and how they take turns on the cores."""
+"""The visitors, and how they share the processor's cores."""
 
 import asyncio
 import contextlib

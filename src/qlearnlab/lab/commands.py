@@ -155,7 +155,7 @@ def try_suggestion(session: Session) -> None:
 
 @command(setup=MAPPING)
 def preview(session: Session, setup: Setup) -> dict[str, Any]:
-    """The world of a design in the making, or what is wrong with it."""
+    """The world of an unfinished design, or what is wrong with it."""
     try:
         return {"world": outline(session.factory.world(setup.get("world"), split(setup)[0]))}
     except InputError as problem:

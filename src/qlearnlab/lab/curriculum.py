@@ -43,7 +43,7 @@ TRIAL_AND_ERROR = Lesson(
                 "notes how well that move turned out, and it slowly comes to prefer the good ones.",
             ),
             ask="Press Train, and let it finish.",
-            moral="The curve stays flat until it finds the flag by luck. Then it takes off.",
+            moral="The curve stays flat until it finds the flag by luck. Then it rises fast.",
             setup=ROBOT,
             panels="train / arena / curve",
             done=lambda session: session.trial.run.finished,
@@ -67,7 +67,7 @@ TRIAL_AND_ERROR = Lesson(
 
 ONE_UPDATE = Lesson(
     "Trace one update",
-    "All of Q-learning is one small sum. Do it by hand.",
+    "Q-learning is one small calculation. Do it by hand.",
     (
         Task(
             heading="A guess, corrected",
@@ -92,13 +92,13 @@ ONE_UPDATE = Lesson(
             done=lambda session: (step := predicted(session)) and step.ending == "collision",
         ),
         Task(
-            heading="News travels backwards",
+            heading="Values spread backwards",
             text=(
                 "This robot has practised for a while, so the next state is worth something too. "
                 "Gamma (γ) says how much that counts.",
             ),
             ask="Take a step whose future value is not 0, and predict it. Use a calculator.",
-            moral="So the flag's reward seeps back along the route, one step in each episode.",
+            moral="So the flag's reward moves back along the route, one step in each episode.",
             setup=ROBOT,
             head_start=600,
             panels="predict / step",
@@ -109,16 +109,16 @@ ONE_UPDATE = Lesson(
 
 EXPLORE_OR_EXPLOIT = Lesson(
     "Explore or exploit",
-    "Try something new, or stick with what works?",
+    "Try something new, or keep doing what works?",
     (
         Task(
-            heading="The price of curiosity",
+            heading="Exploring has a cost",
             text=(
                 "Epsilon (ε) is the chance that the snake ignores what it knows and moves at "
                 "random. That is exploring. Using what it knows is exploiting.",
             ),
             ask="Press Train. While it runs, turn epsilon to 0.5 or more, and watch the curve.",
-            moral="The score falls, yet it has forgotten nothing: its replay is as good as ever.",
+            moral="The score falls, but it has forgotten nothing: its replay is still as good.",
             setup=SNAKE | {"episodes": 3000},
             dials=("epsilon",),
             panels="train / arena / curve dials",
@@ -137,7 +137,7 @@ EXPLORE_OR_EXPLOIT = Lesson(
             ask="Press Compare. Which epsilon does best in the test?",
             hint="Look in the last column of the table, not at the curves.",
             moral=(
-                "With no exploring it sticks to the first thing that works. With too much, it dies "
+                "With no exploring it repeats the first thing that works. With too much, it dies "
                 "before it learns much."
             ),
             setup=SNAKE,
@@ -151,17 +151,17 @@ EXPLORE_OR_EXPLOIT = Lesson(
 
 ALPHA_AND_GAMMA = Lesson(
     "Alpha and gamma",
-    "How fast should it change its mind, and how far ahead should it look?",
+    "How fast should it learn, and how far ahead should it look?",
     (
         Task(
-            heading="Alpha: changing your mind",
+            heading="Alpha: the learning rate",
             text=(
                 "Alpha (α) is how far a value moves towards each new target.",
                 "This floor is slippery, so the same move is sometimes lucky and sometimes not.",
             ),
             ask="Press Compare. Which alpha does best in the test?",
             hint="Look in the last column of the table.",
-            moral="A tiny alpha learns too slowly. At 1, one unlucky slip wipes out all it knew.",
+            moral="A tiny alpha learns too slowly. At 1, one unlucky slip erases what it knew.",
             setup={"world": "walker", "slip": 0.3, "episodes": 300, "epsilon": 0.1},
             panels="compare / results",
             compare={"name": "alpha", "values": "0.002, 0.2, 1", "seeds": 30},
@@ -176,7 +176,7 @@ ALPHA_AND_GAMMA = Lesson(
             ),
             ask="Train it with gamma at 0.5. What is the start worth?",
             hint="Keep gamma at 0.5, and read the number on the dashed square.",
-            moral="Half of 1. From there, the far flag is worth less than 0.1: not worth the walk.",
+            moral="Half of 1. From there, the far flag is worth less than 0.1, so it stays near.",
             setup=TWO_FLAGS,
             panels="train / values",
             answer=lambda session: start_value(trained(session)),
@@ -232,7 +232,7 @@ DESIGN_THE_STATE = Lesson(
             heading="Do not get trapped",
             text=("A long snake dies by curling into a dead end. What would warn it in time?",),
             ask="Design a snake that scores 60 or more.",
-            moral="Choosing what to sense mattered more than any dial.",
+            moral="Choosing what to sense mattered more than any setting.",
             setup={"world": "snake", "sensors": ["danger", "food"]},
             panels="sensors scoreboard",
             done=lambda session: scored(session) >= 60,
@@ -242,7 +242,7 @@ DESIGN_THE_STATE = Lesson(
 
 FARMING = Lesson(
     "The robot that farms its reward",
-    "It does what you paid for, and not what you meant.",
+    "It does what you reward, and not what you meant.",
     (
         Task(
             heading="Too clever",
@@ -252,7 +252,7 @@ FARMING = Lesson(
             ),
             ask="Train it, and watch. What does it end up doing?",
             hint="Watch the learner's board for a little longer.",
-            moral="Driving round for ever pays more than the flag, which would end the game.",
+            moral="Driving in circles earns more than the flag, which would end the game.",
             setup=FARMING_ROBOT,
             speed=10_000,
             panels="train / arena",
@@ -264,10 +264,10 @@ FARMING = Lesson(
             ],
         ),
         Task(
-            heading="Pay for what you want",
+            heading="Reward what you want",
             text=("The robot is not broken. The rewards are. There are several ways to fix them.",),
             ask="Change the rewards, so that this patient robot goes to the flag.",
-            moral="Reward the result, not the effort. Real AI systems find such loopholes too.",
+            moral="Reward the result, not the effort. Real AI systems find such tricks too.",
             setup=FARMING_ROBOT | {"episodes": 5000},
             panels="values / rewards findings",
             done=lambda session: greedy_ending(session) == "goal",
@@ -277,7 +277,7 @@ FARMING = Lesson(
 
 TOO_SMALL = Lesson(
     "When a table is too small",
-    "Let it see more, and the table bursts. A neural network takes over.",
+    "If it sees more, the table grows too large. A neural network can replace it.",
     (
         Task(
             heading="Let it see everything",
@@ -287,7 +287,7 @@ TOO_SMALL = Lesson(
             ),
             ask="Train it. About how many rows does its table have at the end?",
             hint="The number is beside the table's title.",
-            moral="And most rows were visited only once or twice. It hardly ever gets to practise.",
+            moral="And most rows were visited only once or twice. That is too few to learn from.",
             setup=WIDE_VIEW,
             panels="train / table findings",
             answer=lambda session: len(trained(session).q),

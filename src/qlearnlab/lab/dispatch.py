@@ -40,7 +40,7 @@ class Commands:
         self.entries: dict[str, tuple[Callable[..., Any], dict[str, Kind]]] = {}
 
     def __call__(self, **kinds: Kind) -> Callable[[Function], Function]:
-        """A decorator that puts a function on the menu."""
+        """A decorator that registers a function, with the kind of each argument."""
 
         def add(function: Function) -> Function:
             self.entries[function.__name__] = (function, kinds)

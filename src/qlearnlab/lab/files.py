@@ -50,7 +50,7 @@ def prepare(session: Session, kind: str) -> tuple[str, Callable[[], bytes]]:
 
 
 def without_lab_limits(copy: Run) -> Run:
-    """The lab's memory limit does not follow a run out of it."""
+    """A downloaded run does not keep the lab's memory limit."""
     copy.settings = dataclasses.replace(copy.settings, memory_limit=Settings.memory_limit)
     return copy
 

@@ -40,7 +40,7 @@ class Guard:
 
     def reason_to_refuse(self, request: HTTPConnection) -> str | None:
         host = request.headers.get("host", "").lower()
-        # Any other name is a stranger's, pointed at this computer.
+        # Any other host name could be a DNS rebinding attack.
         if _name_in(host) not in self.hosts:
             return "The lab does not answer to this address. Use the link that it printed."
         if request.headers.get("origin", f"http://{host}").lower() != f"http://{host}":

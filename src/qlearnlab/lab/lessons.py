@@ -22,7 +22,7 @@ def go_to(session: Session, name: str | None, place: int) -> None:
 
 
 def shown(session: Session) -> dict[str, Any]:
-    """The list of lessons, and the task at hand. One that asks for a deed is marked here."""
+    """The list of lessons, and the current task. Tasks with a `done` test are marked here."""
     task = _current_task(session)
     if task and session.lesson and task.done and task.done(session):
         session.passed.setdefault(session.lesson, task.moral)

@@ -12,7 +12,7 @@ class Limits:
     idle_minutes: float = 60
     absent_minutes: float = 2  # After which a closed page gives up its seat in a full lab
     side: int = 50  # Of a board or a map
-    megabytes: int = 40  # For the table; and again for the history, and for earlier selves
+    megabytes: int = 40  # For the table; as much again for the history, and for saved copies
     work_minutes: float = 10  # Of one core, for a run or a comparison
     compared_runs: int = 300
     run_megabytes: int = 40  # Of an upload
@@ -24,7 +24,7 @@ class Limits:
 SHARED = Limits()
 ALONE = Limits(idle_minutes=24 * 60, side=100, megabytes=500, work_minutes=120, run_megabytes=500)
 
-# Settings that make a single step or game costly, which no turn-taking could share out.
+# Settings that make a single step or game costly, which time slicing cannot split.
 CEILINGS = {
     "max_steps": 100_000,
     "planning_steps": 200,

@@ -17,10 +17,10 @@ HEADLINES = {
     "no-reward": "It never found a reward, so it had nothing to learn from.",
     "always-truncated": "Every game ran out of time.",
     "loop": "It gets stuck going round in circles.",
-    "reward-farming": "These rewards pay it more for never finishing.",
+    "reward-farming": "With these rewards, it earns more by never finishing.",
     "hidden-state": "It cannot sense what it needs to know.",
     "under-explored": "There is a lot that it has hardly tried.",
-    "unstable": "It keeps changing its mind, and never settles.",
+    "unstable": "Its values keep changing, and never settle.",
 }
 
 

@@ -28,7 +28,7 @@ class Session:
         self.lesson: tuple[str, int] | None = None  # Its name, and the place in it
         self.passed: dict[tuple[str, int], str] = {}  # With each one's moral
         self.jobs: dict[str, Job] = {}
-        self.notice: str | None = None  # Of trouble in the background, for the next answer
+        self.notice: str | None = None  # An error in the background, sent with the next answer
         self.last_used = time.monotonic()
 
     @property

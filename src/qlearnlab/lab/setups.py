@@ -36,7 +36,7 @@ SETTINGS = {name: each for name, each in known_settings().items() if name != "me
 
 
 class RunFactory:
-    """Makes every world and run in the lab, so that nothing gets round its checks."""
+    """Makes every world and run in the lab, so that the limits are always checked."""
 
     def __init__(self, limits: Limits, plugin: str | None = None) -> None:
         self.limits, self.functions = limits, functions_in(plugin)  # Its file runs once, here.
@@ -49,9 +49,8 @@ class RunFactory:
         options, given = split(setup)
         world = self.world(setup.get("world"), options)
         usual, settings = settings_for(world, given), self.settings(world, given)
-        if settings.own.get("replay_size") != usual.own.get(
-            "replay_size"
-        ):  # It shrank to fit, and the code must say so.
+        # If the replay buffer shrank to fit, the exported code must say so.
+        if settings.own.get("replay_size") != usual.own.get("replay_size"):
             given["replay_size"] = settings.replay_size
         return Run.with_settings(world, settings, given)
 
@@ -61,7 +60,7 @@ class RunFactory:
 
     def world(self, name: Any, options: Mapping[str, Any]) -> World:
         name = Choice(WORLDS).check("world", name)
-        options = sources.harmless(checked(Options, options, "option"))
+        options = sources.without_files(checked(Options, options, "option"))
         for side in ("width", "height"):
             at_most(self.limits.side, f"a board's {side}", options.get(side, 0))
         if "map" in options:

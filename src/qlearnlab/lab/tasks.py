@@ -2,26 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from qlearnlab.lab.session import Session
 from qlearnlab.lab.setups import Setup
 from qlearnlab.runs.run import Run, Step
-from qlearnlab.worlds.table import TableWorld
 
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """It asks for a deed, which `done` sees, or for an answer, which `answer` works out."""
+    """It asks for an action, which `done` checks, or for an answer, which `answer` computes."""
 
     heading: str
     text: tuple[str, ...]
     ask: str
     moral: str  # Shown once it is passed
     setup: Setup
-    panels: str  # Shelves from the top, with / between: "train / arena / curve findings"
+    panels: str  # Rows from the top, with / between: "train / arena / curve findings"
     carries_on: bool = False  # With the run of the task before
     head_start: int = 0  # Steps of training before it begins
     speed: int | None = None
@@ -63,7 +62,8 @@ def scored(session: Session) -> float:
 
 
 def start_value(run: Run) -> float:
-    return run.q.state_values()[cast(TableWorld, run.world).transitions.start.argmax()]
+    assert run.world.model
+    return run.q.state_values()[run.world.model.transitions.start.argmax()]
 
 
 def predicted(session: Session) -> Step | None:

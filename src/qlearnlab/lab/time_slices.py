@@ -1,4 +1,4 @@
-"""Work comes in turns of a few milliseconds, so that visitors share the cores and none waits."""
+"""Time slicing: work is done in turns of a few milliseconds, so that visitors share the cores."""
 
 import threading
 import time
@@ -48,7 +48,7 @@ def in_turns(work: Callable[["TimeSlice"], T]) -> Generator[None, None, T]:
 
 
 class TimeSlice(threading.Event):
-    """A `stop` event. Whoever asks it whether to stop also waits there for their next turn."""
+    """A `stop` event whose `is_set` also blocks the caller until its next turn."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -38,7 +38,7 @@ class Trace:
 
     @property
     def guessed_right(self) -> bool:
-        """Within what rounding the shown numbers, or the answer to two decimals, can cost."""
+        """Allows for the rounding of the numbers shown, and of the answer to two decimals."""
         if self.step is None or self.guess is None:
             return False
         return abs(self.guess - self.step.new_value) <= 0.007

@@ -1,4 +1,4 @@
-"""A run on a visitor's session: how fast it trains, and what the page shows of it."""
+"""A visitor's run: how fast it trains, and what the page shows of it."""
 
 import functools
 import io
@@ -53,7 +53,7 @@ class Trial:
 
     @property
     def live(self) -> bool:
-        """Whether to show training itself. When that is a blur, the page shows greedy games."""
+        """Whether to show training itself. If it is too fast to see, greedy games are shown."""
         return self.recalled is None and self.run.steps == self.trace.steps
 
     def play(self) -> None:
@@ -93,7 +93,7 @@ class Trial:
         if self.speed == FULL_SPEED:
             self._advance(ENDLESS)
             return 0
-        # Time lost to a busy computer is not made up for in a burst.
+        # After a delay on a busy computer, do not catch up all at once.
         self._owed = min(self._owed + (now - self._trained_at) * self.speed, 1 + self.speed / 4)
         self._trained_at = now
         if self.speed > WATCHABLE:

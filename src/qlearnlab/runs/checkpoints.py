@@ -11,7 +11,7 @@ CHECKPOINT_SECONDS = 10
 
 
 class Checkpoints:
-    """With no path, none is ever due. Nor is one within the first `save_after` seconds."""
+    """Nothing is saved without a path, or in the first `save_after` seconds."""
 
     def __init__(
         self, path: PathLike | None, save: Callable[[PathLike], None], save_after: float

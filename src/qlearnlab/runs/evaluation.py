@@ -24,11 +24,11 @@ QUICK_STEPS, SLOW_STEPS = 3_000_000, 100_000
 
 
 class OutOfStepsError(Exception):
-    """The user's world may not be stepped any more than this without being asked."""
+    """The steps allowed for extra play in the user's world have run out."""
 
 
 class Playback:
-    """The greedy agent, or a random one, in a world of its own. Training never notices.
+    """The greedy agent, or a random one, in its own copy of the world. Training is unaffected.
 
     It raises `OutOfStepsError` rather than take more than `most_steps` in all.
     """
@@ -180,7 +180,7 @@ class Evaluation:
 
 
 def quick_evaluation(learner: Learner, most_steps: int = ENDLESS) -> Evaluation:
-    """`run.evaluate()`, on fewer games if they are long. It counts steps, so that it repeats."""
+    """`run.evaluate()`, on fewer games if they are long. A limit in steps is repeatable."""
     is_quick = learner.store.world.mode != "python" and learner.store.is_table
     steps = QUICK_STEPS if is_quick else SLOW_STEPS
     return Evaluation(learner, USUAL_GAMES, USUAL_SEED, steps=steps, most_steps=most_steps)

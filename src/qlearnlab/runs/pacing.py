@@ -24,7 +24,7 @@ def chunk_sizes(world: World, seconds: float = CHUNK_SECONDS, first: int = 1024)
 
 
 @contextlib.contextmanager
-def gentle_interrupt() -> Iterator[threading.Event]:
+def deferred_interrupt() -> Iterator[threading.Event]:
     """Turn Ctrl-C into an event, so that training can stop where it can resume exactly.
 
     It still raises `KeyboardInterrupt`: on leaving, or after GRACE_SECONDS, or at a second press.

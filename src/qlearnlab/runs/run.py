@@ -23,7 +23,7 @@ from qlearnlab.runs.history import History
 from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.own_loop import OwnLoop, ending_of
-from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
+from qlearnlab.runs.pacing import chunk_sizes, deferred_interrupt
 from qlearnlab.runs.settings import Settings, check_given, overlay, own_settings
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork
@@ -215,7 +215,7 @@ class Run:
             return
         # Compile first, while Ctrl-C is immediate and the run's clock is stopped.
         self.engine.advance(self.learner.ready()[0], steps=0, until_episode=0)
-        with gentle_interrupt() as interrupted:
+        with deferred_interrupt() as interrupted:
             for steps in chunk_sizes(self.world):
                 # A Python world cannot be saved part-way through an episode.
                 can_pause = self.world.mode != "python" or not self.engine.playing
@@ -376,7 +376,7 @@ class Run:
     def _use(self, changed: set[str]) -> None:
         self.engine.train_with(self.settings, changed)
         if self.validator and changed - {"episodes", "steps", "alpha", "gamma", "epsilon"}:
-            self.validator.start_afresh()
+            self.validator.restart()
         if changed & {"episodes", "steps"}:
             episodes, steps = self.settings.episodes, self.settings.steps
             self.last_episode = ENDLESS if episodes is None else self.episodes + episodes

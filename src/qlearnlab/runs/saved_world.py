@@ -57,7 +57,7 @@ def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) 
 
     if not sources.is_ours(source) and "mode" not in given:
         options = mode | options
-    world = sources.again(source, options, given)
+    world = sources.with_saved_options(source, options, given)
     is_namesake = makes_env and world.env is not None and not other_than(saved, world)
     if is_namesake and (differing := _differing(saved, world.env, options, given)):
         return _spelling_as(saved, AbsentWorld(saved, max_steps, _asking_for(differing)))
@@ -70,7 +70,7 @@ def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) 
 
 def other_than(saved: Saved, world: World) -> str | None:
     """The saved world in a few words, if this is another."""
-    if saved["mode"] == OwnLoopWorld.mode:  # It had no world, so none is another.
+    if saved["mode"] == OwnLoopWorld.mode:  # It had no world to compare with.
         return None
     if world.name.rpartition(":")[2] != saved["name"].rpartition(":")[2]:  # As in module:Id-v0
         return str(saved["name"])

@@ -3,7 +3,7 @@
 from qlearnlab.runs.settings import Settings
 
 DECAYING_SHARE = 0.8  # The rest of the budget is spent at the floor.
-DEEPEST_DECAY = 1e-6  # No number of multiplications reaches a floor of 0.
+DEEPEST_DECAY = 1e-6  # Used in place of a minimum of 0, which multiplying never reaches.
 
 Schedule = tuple[float, float, float, float]  # As the loop's SCHEDULE
 

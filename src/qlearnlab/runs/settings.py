@@ -25,7 +25,7 @@ ALGORITHM = AlgorithmChoice(BUILT_IN)
 
 @dataclass(frozen=True)
 class Settings:
-    """What a run was trained with. The values here yield to each world's own defaults.
+    """What a run was trained with. A world's own defaults replace the values here.
 
     The algorithm's own settings are attributes too, such as `settings.planning_steps`.
     """
@@ -48,7 +48,7 @@ class Settings:
         "Decay alpha over the budget, or for each state and action as it is visited.",
     ] = "budget"
     gamma: Annotated[float, SHARE, "The discount: what a reward one step later is worth."] = 0.99
-    initial_q: Annotated[float, Real(), "Every value at the start. A high one explores."] = 0.0
+    initial_q: Annotated[float, Real(), "The initial value. A high one makes it explore."] = 0.0
 
     exploration: Annotated[
         str, Choice(("epsilon-greedy", "softmax")), "How actions are chosen in training."
@@ -56,7 +56,9 @@ class Settings:
     epsilon: Annotated[float | None, SHARE, "A fixed chance of a random action."] = None
     epsilon_start: Annotated[float | None, SHARE, "Where a decaying epsilon starts."] = None
     decay_rate: Annotated[
-        float | None, SHARE, "Multiplies epsilon after each episode. Left out, it fits the budget."
+        float | None,
+        SHARE,
+        "Multiplies epsilon after each episode. By default, it fits the budget.",
     ] = None
     epsilon_min: Annotated[float | None, SHARE, "Where a decaying epsilon stops."] = None
     temperature: Annotated[float, Real(1e-9, 1e9), "softmax: higher is more random."] = 1.0
@@ -84,12 +86,12 @@ class Settings:
             raise AttributeError(f"These settings have no {name!r}") from None
 
     def all_values(self) -> dict[str, Any]:
-        """Every setting that has a value, whether or not it bears on this run."""
+        """Every setting that has a value, whether or not it applies to this run."""
         values = {name: getattr(self, name) for name in declarations(Settings)} | dict(self.own)
         return {name: value for name, value in values.items() if value is not None}
 
     def as_dict(self) -> dict[str, Any]:
-        """The settings that bear on this run. `ql.train` takes them back."""
+        """The settings that apply to this run, as keywords for `ql.train`."""
         values = self.all_values()
         return {name: value for name, value in values.items() if applies(name, values)}
 
@@ -129,7 +131,7 @@ def _our_settings() -> dict[str, Declared]:
 
 
 def applies(name: str, values: Mapping[str, Any]) -> bool:
-    """Whether a setting means anything beside these. They may leave out any."""
+    """Whether a setting has any effect together with these, which may be incomplete."""
     algorithm = algorithm_in(values)
     if name in EXPLORATION_OF:
         return (values.get("exploration") or Settings.exploration) == EXPLORATION_OF[name]
@@ -139,7 +141,7 @@ def applies(name: str, values: Mapping[str, Any]) -> bool:
 
 
 def check_given(given: Mapping[str, Any], algorithm: Algorithm | None = None) -> dict[str, Any]:
-    """The settings that someone asked for, each in range and none against another.
+    """The settings that someone asked for, checked for range and for conflicts.
 
     They are for the algorithm among them, or else for this one.
     """
@@ -167,7 +169,7 @@ def check_given(given: Mapping[str, Any], algorithm: Algorithm | None = None) ->
 
 
 def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
-    """Checked settings on top of usual ones, less the usual ones that they contradict."""
+    """Checked settings on top of defaults. Defaults that conflict with them are dropped."""
     kept = {name: value for name, value in usual.items() if value is not None}
 
     def drop(*names: str) -> None:

@@ -32,10 +32,10 @@ class Validator:
     def __init__(self, learner: Learner, training: Engine) -> None:
         self.learner, self.training = learner, training
         self.store: NetworkStore = learner.store
-        self.start_afresh()
+        self.restart()
 
-    def start_afresh(self) -> None:
-        """The games may be others from now on, so the kept network must play them too."""
+    def restart(self) -> None:
+        """The validation games may have changed, so the kept network must play them again."""
         self._to_beat: Result | None = None
         self._games: Iterator[None] | None = None  # A validation that is under way
 
@@ -49,7 +49,7 @@ class Validator:
     def play_if_due(self, in_one_go: bool = False) -> bool:
         """False if the time ran out before the validation's end."""
         shared = self.store.world.shared
-        # Where there is only one environment, games must wait until training has let go of it.
+        # Where there is only one environment, games must wait until the training episode ends.
         must_wait = shared and self.training.playing
         if self._games is None and self._steps_until_due() <= 0 and not must_wait:
             self.store.check()
@@ -63,7 +63,7 @@ class Validator:
         return True
 
     def after_training(self, is_last: bool) -> None:
-        """When the budget is spent, the last network gets its chance, while it stays the last."""
+        """Validate the final network. That result counts only until training continues."""
         self.play_if_due(in_one_go=is_last)
         validations = self.store.validations
         if is_last and len(validations) and validations[-1]["step"] < self.training.steps:

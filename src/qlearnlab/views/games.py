@@ -20,8 +20,8 @@ class Frame(NamedTuple):
     ending: str | None
 
 
-def unasked_evaluation(run: Run) -> Evaluation | None:
-    """For a picture that is not of play. The user's world takes no more steps than training."""
+def evaluation_for_plot(run: Run) -> Evaluation | None:
+    """Greedy results to add to a plot. The user's world takes no more steps than training."""
     with contextlib.suppress(OutOfStepsError):
         if run.world.can_play:
             return quick_evaluation(run.learner, run.steps if run.world.shared else ENDLESS)
@@ -31,7 +31,7 @@ def unasked_evaluation(run: Run) -> Evaluation | None:
 def race(run: Run, seed: int) -> tuple[list[Frame], list[Frame]]:
     """The first game of the trained agent and of a random one, at the same moments."""
     lengths = [int(run.playback(seed, random).play(1).lengths[0]) for random in (False, True)]
-    # A random agent may wander on for ages. It is shown for as long as the trained one lasts.
+    # A random game can be very long, so it is shown only as long as the trained one.
     moments = _moments(max(lengths[0], min(lengths[1], FOLLOWED_STEPS)))
     # One after the other: the two may be sharing the user's only environment.
     return _frames(run.playback(seed), moments), _frames(run.playback(seed, random=True), moments)

@@ -1,4 +1,4 @@
-"""The Python, and the command, that make a run again."""
+"""The Python code and the command that reproduce a run."""
 
 import json
 import shlex
@@ -42,16 +42,18 @@ def recipe(run: Run) -> Recipe:
     exact = all(change.finished for change in changes)
     caveats = [*world.caveats]
     if not (algorithm := run.settings.algorithm).is_built_in:
-        caveats.append(f"They need your class {algorithm}; the command, in my_algorithm.py.")
+        caveats.append(
+            f"Both need your class {algorithm}. The command reads it from my_algorithm.py."
+        )
     if run.imported_from:
-        caveats.append(f"They start from the table in {run.imported_from}.")
+        caveats.append(f"Both start from the table in {run.imported_from}.")
     if not exact:
         caveats.append(
             "Settings changed part-way through. The Python repeats that; "
             "the command trains with the last settings throughout."
         )
     if not run.finished:
-        caveats.append("This run has not spent its budget, and they train to the end of it.")
+        caveats.append("This run stopped before the end of its budget. Both train to the end.")
     elif not run.just_finished:
         caveats.append("This run went on past its budget, which only the Python repeats.")
 
@@ -199,7 +201,7 @@ def _import_options(run: Run) -> dict[str, Any]:
 
 
 def _unusual_options(world: World) -> dict[str, Any]:
-    """The options, less those that it would have anyway."""
+    """The options that differ from the world's defaults."""
     options = dict(world.options)
     if not world.portable and world.name not in WORLDS:
         return _unlike({"masks": True}, options)

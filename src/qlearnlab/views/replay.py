@@ -159,7 +159,7 @@ class Panel:
 
 def _pen(image: Image.Image) -> ImageDraw.ImageDraw:
     pen = ImageDraw.Draw(image)
-    pen.fontmode = "1"  # A blend of two places in a palette would be some third colour.
+    pen.fontmode = "1"  # No anti-aliasing: blended palette indexes give wrong colours.
     return pen
 
 

@@ -17,7 +17,7 @@ SELF_CONTAINED = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def report(subject: Run | Sweep, path: PathLike) -> None:
-    """Write the report of a run or a sweep to an .html file. One that is there is replaced."""
+    """Write the report of a run or a sweep to an .html file. An existing file is replaced."""
     if typed_path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError("To save a report, end the file's name in .html.")
     with atomic_write(path) as file:

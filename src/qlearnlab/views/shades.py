@@ -2,7 +2,7 @@
 
 import numpy as np
 
-LOW, MIDDLE, HIGH = (230, 120, 40), (245, 245, 245), (70, 140, 230)  # Apart for colour-blind eyes
+LOW, MIDDLE, HIGH = (230, 120, 40), (245, 245, 245), (70, 140, 230)  # Colour-blind safe
 STEPS = 20  # On each side of zero
 
 _LEVELS = np.arange(-STEPS, STEPS + 1)

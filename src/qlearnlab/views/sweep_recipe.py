@@ -1,4 +1,4 @@
-"""The Python, and the command, that make a sweep again."""
+"""The Python code and the command that reproduce a sweep."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -28,7 +28,7 @@ def sweep_recipe(sweep: Sweep) -> Recipe:
     counted = {"seeds": len(seeds)} | ({"seed": seeds[0]} if seeds[0] else {})
     in_a_row = seeds == list(range(seeds[0], seeds[0] + len(seeds)))
     if not in_a_row:
-        caveats.append("Only the Python can name these very seeds.")
+        caveats.append("Only the Python can give exactly these seeds.")
     start = ["sweep", word, *flags(fixed)]
     for name, value in (counted | rules).items():
         start += [f"--{name.replace('_', '-')}", str(value)]

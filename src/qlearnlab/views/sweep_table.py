@@ -17,12 +17,12 @@ def sweep_table(sweep: Sweep) -> tuple[list[str], list[list[str]]]:
     estimates = sweep.summary()
     columns[sweep.title()] = list(map(_figures, estimates))
     columns["sd"] = [words.number(e.std) if e and e.std is not None else "-" for e in estimates]
-    # Reaching the goal or not says little about how well.
+    # Counting goals does not show how good the route was, so add the reward.
     rewards = ["greedy_reward"] if sweep.design.score_name == "goals" else []
     for measure in ("greedy_score", *rewards, "exploring_score"):
         columns[sweep.title(measure)] = list(map(_figures, sweep.summary(measure)))
     if len(sweep.labels) > 1:
-        columns["against the highest"] = _standings(sweep)
+        columns["against the highest"] = _against_highest(sweep)
     return list(columns), [list(row) for row in zip(*columns.values())]
 
 
@@ -44,7 +44,7 @@ def _figures(estimate: Estimate | None) -> str:
     return in_figures(estimate) if estimate else "-"
 
 
-def _standings(sweep: Sweep) -> list[str]:
+def _against_highest(sweep: Sweep) -> list[str]:
     standings = {sweep.labels[place]: "highest" for place in sweep.ranking()[:1]}
     for each in sweep.comparisons():
         standings[each.second] = "clearly lower" if each.clear else "no clear difference"

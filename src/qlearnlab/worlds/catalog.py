@@ -40,8 +40,10 @@ WORLDS = {
     ),
     "cliff": Entry("grids.textbook:cliff", "The cliff walk, where SARSA takes the safer route."),
     "windy": Entry("grids.textbook:windy", "A grid whose wind blows every move upward."),
-    "maze": Entry("grids.textbook:maze", "The maze where Dyna-Q's planning pays."),
-    "bias": Entry("grids.textbook:bias", "Bad bets that fool Q-learning, but not Double Q."),
+    "maze": Entry("grids.textbook:maze", "The maze where Dyna-Q's planning speeds up learning."),
+    "bias": Entry(
+        "grids.textbook:bias", "Maximization bias: it misleads Q-learning, but not Double Q."
+    ),
     "four-by-three": Entry(
         "grids.textbook:four_by_three", "Russell and Norvig's slippery grid (3rd edition)."
     ),

@@ -1,4 +1,4 @@
-"""A table world that knows more than its states tell. The agent sees only the states."""
+"""A partially observable table world: its states leave out some of what matters."""
 
 from collections import Counter
 from collections.abc import Mapping

@@ -92,7 +92,7 @@ class Options:
     slip: Annotated[float, Real(0, 1), "Maps: the chance that a move goes sideways."]
     bins: Annotated[list[int], Several(), "Boxes: how many bins, for all dimensions or for each."]
     bounds: Annotated[Any, Kind(), "Boxes: each dimension's range, such as [[-1,1],[0,5]]."]
-    masks: Annotated[bool, Switch(), "Honour the environment's action mask. On by default."]
+    masks: Annotated[bool, Switch(), "Use the environment's action mask. On by default."]
     mode: Annotated[str, Choice(MODES), "Your world: step it, or read its table of outcomes."]
 
 
@@ -101,7 +101,7 @@ SHAPING_STATES = ("sensors", "view_size", "bins", "bounds")
 
 
 def with_rewards(usual: Mapping[str, float], changes: Any) -> dict[str, float]:
-    """A world's usual rewards, with some changed by name."""
+    """A world's default rewards, with some changed by name."""
     if not isinstance(changes or {}, Mapping):
         raise InputError(f"This world's rewards are numbers by name: {', '.join(usual)}.")
     for name in (changes or {}).keys() - usual.keys():

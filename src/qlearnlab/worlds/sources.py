@@ -1,4 +1,4 @@
-"""From whatever names a world to the world itself."""
+"""Making a world from a name, a path, a class or an object."""
 
 import inspect
 import os
@@ -76,7 +76,7 @@ def _keeps_mode(source: Any, options: dict[str, Any]) -> bool:
 
 
 def rebuild(name: str, options: dict[str, Any], plugin: Any = None) -> World:
-    """The world that a file or a visitor describes. They can have no file read and no code run.
+    """The world that a file or a visitor describes. No file is read and no code is run.
 
     They may name the sensors and rewards in a `plugin` that the user gave.
     """
@@ -86,7 +86,9 @@ def rebuild(name: str, options: dict[str, Any], plugin: Any = None) -> World:
     return world(name, **_from_file(options), **{"plugin": plugin} if takes_plugin else {})
 
 
-def again(source: Any, options: dict[str, Any], given: dict[str, Any] | None = None) -> World:
+def with_saved_options(
+    source: Any, options: dict[str, Any], given: dict[str, Any] | None = None
+) -> World:
     """The user's own world, with the options that a file remembers and any that are `given`."""
     bounds = options.get("bounds")
     if isinstance(source, World):
@@ -104,11 +106,11 @@ def again(source: Any, options: dict[str, Any], given: dict[str, Any] | None = N
 def _from_file(options: dict[str, Any]) -> dict[str, Any]:
     for name in filter(lambda name: is_lost(options[name]), options):
         raise InputError(f"A file cannot hold the option {name}, so make the world yourself.")
-    return harmless({name: from_json(value) for name, value in options.items()})
+    return without_files({name: from_json(value) for name, value in options.items()})
 
 
-def harmless(options: dict[str, Any]) -> dict[str, Any]:
-    """Options from a file or a visitor, refused if they would have a file read."""
+def without_files(options: dict[str, Any]) -> dict[str, Any]:
+    """Options from a file or a visitor. Any that would read a file is refused."""
     if isinstance(options.get("map"), str) or "plugin" in options:
         raise InputError("A world's options may not name a file here.")
     return options

@@ -42,7 +42,7 @@ def findings_in(evidence: Evidence) -> list[Finding]:
     if found and evidence.world.leaves_out and evidence.run.steps:  # This cause is certain.
         found = [*filter(None, [check(hidden_state)]), *found]
     stuck = None if farming else check(loop)
-    # Values that were set by hand, or imported, may loop without any lack of practice.
+    # Values that were set by hand, or imported, may loop for other reasons than training.
     is_explained = found or cause or (stuck and not evidence.run.steps)
     lack = None if is_explained else check(under_explored)
     found += filter(None, [cause, stuck, lack])
@@ -51,5 +51,5 @@ def findings_in(evidence: Evidence) -> list[Finding]:
     if found and "steps" in found[0].settings and "episodes" in evidence.run.given:
         suggestion = f"{found[0].suggestion} Leave out episodes."
         found[0] = dataclasses.replace(found[0], suggestion=suggestion)
-    # What mends the cause mends its symptoms.
+    # The fix for the cause also fixes its symptoms, so all findings share it.
     return [dataclasses.replace(found[0], code=each.code, message=each.message) for each in found]

@@ -9,7 +9,7 @@ import numpy as np
 
 from qlearnlab.analysis.diagnosis.alpha import NetworkAlpha, TableAlpha
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers, can_compare
-from qlearnlab.analysis.diagnosis.watching import watch_ending
+from qlearnlab.analysis.diagnosis.replaying import watch_ending
 from qlearnlab.base.numerals import number
 from qlearnlab.runs.defaults import best_known
 from qlearnlab.runs.evaluation import (
@@ -29,7 +29,7 @@ FAR_OFF = 1 / 3
 
 
 class Evidence:
-    """All its play together takes at most `spare_steps`, if those are given."""
+    """All the games that it plays take at most `spare_steps` in total."""
 
     def __init__(
         self, run: Run, evaluation: Evaluation | None = None, spare_steps: int = ENDLESS
@@ -77,7 +77,7 @@ class Evidence:
 
     @cached_property
     def exact(self) -> ExactAnswers | None:
-        """The run beside the exact answers, where they can be had in passing."""
+        """The run compared with the exact solution, if that is quick to compute."""
         return ExactAnswers(self.run) if can_compare(self.run) else None
 
     @cached_property
@@ -106,8 +106,9 @@ class Evidence:
 
     @cached_property
     def should_end(self) -> bool:
-        """Whether nothing shows that never finishing is a success, as it is in CartPole and in
-        tasks without an end: every step pays the same, and it is not a gain."""
+        """Whether episodes are meant to end: every step gives the same reward, of 0 or less.
+
+        In CartPole, and in tasks without an end, a long episode is a success instead."""
         history = self.history
         if len(history) and np.ptp(history.rewards) == 0:
             return bool(history.rewards[0] <= 0)
@@ -147,5 +148,5 @@ class Evidence:
 
 
 def cut_short(history: History) -> np.ndarray:
-    """Which episodes a limit ended."""
+    """Which episodes were truncated."""
     return history.records["ending"] < 0

@@ -1,4 +1,4 @@
-"""A run on a table world, beside that world's exact answers."""
+"""A run on a table world, compared with that world's exact solution."""
 
 import math
 from dataclasses import replace
@@ -12,7 +12,7 @@ from qlearnlab.analysis.exact.solution import Solution, policy_of, solve
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 
-# Beyond these, solving would hold up a summary for more than a few seconds.
+# Above these limits, solving would delay a summary by more than a few seconds.
 MOST_CHANCE_OUTCOMES, MOST_NETWORK_STATES = 5_000_000, 50_000
 
 
@@ -44,7 +44,7 @@ class ExactAnswers:
         assert self.solution
         try:
             return self.solution.policy_value(self.policy)
-        except InputError:  # It takes so long to finish that it as good as never does.
+        except InputError:  # It takes so long to finish that we count it as never.
             return -math.inf
 
     @property
@@ -77,10 +77,10 @@ class ExactAnswers:
 
     @cached_property
     def share_lost(self) -> float:
-        """The gap as a share of all that is at stake, or else the share of goals that it misses."""
+        """The gap relative to the size of the rewards, or else the share of goals missed."""
         if self.solution is None or self.gap == 0:
             return 0.0
-        # V* alone is no yardstick: prizes and costs may cancel, and noise may dwarf both.
+        # V* alone is a poor scale: rewards and costs may cancel, and noise may exceed both.
         best = self.model.following(self.solution.policy)
         noise = self.world.transitions.reward_noise
         stake = self.solution.start_value_of(replace(best, reward=np.abs(best.reward)))

@@ -17,7 +17,7 @@ class Finding:
     code: str
     message: str  # What is wrong, with the evidence
     suggestion: str  # One thing to try
-    # What the suggestion changes, for `ql.train` and for `ql.world`. If neither, it is your code.
+    # The suggestion as keywords for `ql.train` and `ql.world`. Empty if code must change.
     settings: dict[str, Any] = field(default_factory=dict, hash=False)
     options: dict[str, Any] = field(default_factory=dict, hash=False)
 

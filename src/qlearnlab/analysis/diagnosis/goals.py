@@ -18,7 +18,7 @@ def goal_chances(world: TableWorld) -> np.ndarray:
     """For each state and action, the chance that it reaches a goal.
 
     Where no ending is named "goal", the rewards tell: a goal pays more than any other step does,
-    or is the cheapest way out of a world where every step costs.
+    or, if every step has a cost, it is the ending with the lowest cost.
     """
     table = world.transitions
     possible = outcomes_in_play(table)

@@ -9,14 +9,14 @@ import numpy as np
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.remedies import finer_bins
-from qlearnlab.analysis.diagnosis.watching import next_transition
+from qlearnlab.analysis.diagnosis.replaying import next_transition
 from qlearnlab.base.numerals import number
 from qlearnlab.worlds.world import Hints, Transition
 
 FEWEST_EPISODES = 30
 PROBING_STEPS, MOST_CONFLICTS = 2000, 3
 REPLAYS, AGREEING = 30, 8  # Chance gives two outcomes eight times each at most once in 65,536.
-NOTICEABLE = 0.01  # As a share of all that is at stake
+NOTICEABLE = 0.01  # The smallest `share_lost` that is reported
 
 Cause = tuple[str, Remedy]
 
@@ -43,7 +43,7 @@ def hidden_state(evidence: Evidence) -> Finding | None:
 
 
 def _left_out(evidence: Evidence) -> Finding | None:
-    """A table knows what its states leave out. That matters if no one action is always best."""
+    """A model knows what its states leave out. That matters if the best action depends on it."""
     exact = evidence.exact if evidence.world.leaves_out else None
     if not exact or not exact.solution or exact.share_lost < NOTICEABLE:
         return None
@@ -83,11 +83,11 @@ def _coarse_bins(evidence: Evidence) -> Cause | None:
         return None
     cells, best = math.prod(evidence.world.options["bins"]), evidence.history.scores.max()
     blur = f"its bins make {cells:,} cells, too few to tell its situations apart"
-    return f"{blur}. Its luckiest episode scored {number(best)}", remedy
+    return f"{blur}. Its best episode scored {number(best)}", remedy
 
 
 def _unseen_memory(evidence: Evidence) -> Cause | None:
-    """Look for one state and action with two outcomes, each sure to follow its own past."""
+    """Look for a state and action whose outcome depends on earlier moves, not on chance."""
     if "bins" in evidence.world.options or not evidence.run.has_table:
         return None
     # In a slow world, this takes a small part of the time that training did.
@@ -125,7 +125,7 @@ def _outcome(step: Transition) -> Hashable:
 
 
 def _always_follows(evidence: Evidence, past: list[Transition]) -> bool:
-    """Whether new games that go the same way up to the last step also take that step alike."""
+    """Whether new games that repeat the earlier steps also repeat the last step's outcome."""
     agreeing = 0
     for seed in range(2, 2 + REPLAYS):
         game = evidence.playback(seed)

@@ -1,4 +1,4 @@
-"""`loop`: greedy play goes round for ever, where it ought to finish."""
+"""`loop`: greedy play repeats the same steps for ever, where it should finish."""
 
 from collections.abc import Hashable, Sequence
 
@@ -9,7 +9,7 @@ from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.diagnosis.remedies import learn_more
-from qlearnlab.analysis.diagnosis.watching import last_lap
+from qlearnlab.analysis.diagnosis.replaying import last_lap
 from qlearnlab.base.numerals import counted, percent
 from qlearnlab.worlds.table import HEADINGS, TableWorld
 from qlearnlab.worlds.world import Transition
@@ -84,7 +84,7 @@ def _watched(evidence: Evidence) -> str:
 
 
 def _should_finish(evidence: Evidence) -> bool:
-    """Lasting until the limit may be the aim. It is not, if finishing has been seen to pay more."""
+    """Surviving to the step limit may be the aim, unless finishing has earned more."""
     greedy, history = evidence.greedy.history, evidence.history
     if evidence.world.hints:  # With no goal to reach, a loop is a fault only if the score is low.
         return evidence.is_low

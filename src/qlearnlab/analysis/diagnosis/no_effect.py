@@ -4,7 +4,7 @@ import numpy as np
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
-from qlearnlab.analysis.diagnosis.watching import next_transition
+from qlearnlab.analysis.diagnosis.replaying import next_transition
 
 FEWEST_STEPS, PROBING_STEPS = 20, 200
 

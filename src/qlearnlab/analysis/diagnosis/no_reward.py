@@ -1,4 +1,4 @@
-"""`no-reward` and `always-truncated`: training never met anything to learn from."""
+"""`no-reward` and `always-truncated`: training saw nothing to learn from."""
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
@@ -26,7 +26,7 @@ def no_reward(evidence: Evidence) -> Finding | None:
     )
     remedy = learn_more(evidence)
     if exact and not _has_rewards(exact.world.transitions):
-        remedy = Remedy("Pay for something that it can do: no reward can be reached here.")
+        remedy = Remedy("No reward can be reached here. Reward something that the agent can do.")
     return Finding.of("no-reward", message, remedy)
 
 

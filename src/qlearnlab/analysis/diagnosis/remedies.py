@@ -1,4 +1,4 @@
-"""What to try when an agent has not learned enough: the first thing that stands in its way."""
+"""What to try when an agent has not learned enough: a fix for the first cause that is found."""
 
 import math
 
@@ -64,7 +64,7 @@ def _longer_episodes(evidence: Evidence) -> Remedy | None:
 
 def higher_gamma(evidence: Evidence) -> Remedy | None:
     gamma, exact = evidence.settings.gamma, evidence.exact
-    if exact and exact.solution and exact.goal.any():  # Is the goal worth too little to show?
+    if exact and exact.solution and exact.goal.any():  # Does gamma hide the goal?
         possible = goals.best_chance(exact.model, exact.start, exact.goal)
         is_blind = exact.best_goal_chance < goals.SMALL_CHANCE * possible
     else:
@@ -80,12 +80,15 @@ def _some_discount(evidence: Evidence) -> Remedy | None:
         return None
     if not ((exact.model.reward == 0) & ~exact.model.ends).any():
         return None
-    text = "At gamma 1 dawdling costs nothing, so nothing marks the way on. Discount a little: {}."
+    text = (
+        "With gamma 1 and no cost per step, a slow route is worth as much as a fast one. "
+        "Lower gamma a little: {}."
+    )
     return Remedy(text, {"gamma": 0.99} | _longer(evidence))
 
 
 def _steadier_sarsa(evidence: Evidence) -> Remedy | None:
-    """SARSA's own exploring is a kind of luck, in any world."""
+    """SARSA's exploration adds noise to its targets, even in a deterministic world."""
     if evidence.settings.algorithm != "sarsa" or not evidence.alpha.stays_high():
         return None
     remedy = evidence.alpha.lowered(evidence.advised.alpha)
@@ -93,7 +96,7 @@ def _steadier_sarsa(evidence: Evidence) -> Remedy | None:
 
 
 def _optimism(evidence: Evidence) -> Remedy | None:
-    """Untried actions look best, so the agent seeks them out. It needs a discount to wear off."""
+    """Optimistic initial values make untried actions look best. They need a gamma below 1."""
     settings, exact = evidence.settings, evidence.exact
     if not evidence.run.has_table or settings.gamma == 1 or not evidence.run.steps:
         return None
@@ -105,7 +108,7 @@ def _optimism(evidence: Evidence) -> Remedy | None:
         value = 1.0
     else:
         return None
-    text = "Start from high values, which draws it to what it has not tried, and give it time: {}."
+    text = "Start with high values, so that it tries new actions, and train for longer: {}."
     return Remedy(text, {"initial_q": value} | _longer(evidence))
 
 
@@ -113,6 +116,6 @@ def _some_exploring(evidence: Evidence) -> Remedy | None:
     settings = evidence.settings
     if settings.epsilon == 0 and evidence.world.noisy:
         return Remedy(
-            "Let it try other actions, and give it time: {}.", {"epsilon": 0.1} | _longer(evidence)
+            "Let it explore, and train for longer: {}.", {"epsilon": 0.1} | _longer(evidence)
         )
     return None

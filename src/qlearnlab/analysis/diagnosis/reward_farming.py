@@ -10,7 +10,7 @@ from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, rounded
 from qlearnlab.analysis.diagnosis.loops import lap_in_words, trapped
 from qlearnlab.analysis.diagnosis.remedies import higher_gamma
-from qlearnlab.analysis.diagnosis.watching import last_lap
+from qlearnlab.analysis.diagnosis.replaying import last_lap
 from qlearnlab.analysis.exact.solution import UnboundedError, solve
 from qlearnlab.base.numerals import number
 from qlearnlab.errors import InputError
@@ -18,7 +18,7 @@ from qlearnlab.worlds import sources
 from qlearnlab.worlds.world import World
 
 MOST_RETRIED_OUTCOMES = 200_000  # In larger worlds, a remedy is not tried before it is suggested.
-IN_GENERAL = Remedy("Make every step cost a little, and the goal pay more than anything else.")
+IN_GENERAL = Remedy("Give every step a small cost, and give the goal the highest reward.")
 
 
 def reward_farming(evidence: Evidence) -> Finding | None:
@@ -34,7 +34,7 @@ def goal_too_far(evidence: Evidence) -> Finding | None:
     if not (remedy := higher_gamma(evidence)):
         return None
     message = (
-        f"At gamma {evidence.settings.gamma:.15g}, the goal is too far off to count: a policy that "
+        f"At gamma {evidence.settings.gamma:.15g}, the goal is too far to matter: a policy that "
         "never reaches the goal is as good as any, and greedy play hardly ever does."
     )
     return Finding.of("reward-farming", message, remedy)
@@ -43,7 +43,7 @@ def goal_too_far(evidence: Evidence) -> Finding | None:
 def _solved(exact: ExactAnswers) -> Finding | None:
     solution, gamma = exact.solution, exact.settings.gamma
     if isinstance(exact.refusal, UnboundedError) and exact.refusal.pays and exact.goal.any():
-        instead = "a loop pays for ever, which is worth more than any way of finishing"
+        instead = "a loop earns rewards for ever, which is worth more than finishing"
     elif solution and goals.avoids_goal(solution, exact.goal):
         share, lap = trapped(exact, solution.policy)
         does = lap if share > 0.5 else "ends the episode in another way"
@@ -54,7 +54,7 @@ def _solved(exact: ExactAnswers) -> Finding | None:
         return None
     message = (
         f"At gamma {gamma:.15g}, the best policy for these rewards never reaches the goal: "
-        f"{instead}. No amount of training will mend that."
+        f"{instead}. More training will not fix that."
     )
     remedy = next((each for each in _candidates(exact) if _fixes(each, exact)), IN_GENERAL)
     return Finding.of("reward-farming", message, remedy)
@@ -67,11 +67,11 @@ def _candidates(exact: ExactAnswers) -> Iterator[Remedy]:
     if paying := [name for name, pay in steps.items() if pay > 0]:
         cost = max((pay for pay in steps.values() if pay < 0), default=-0.01)
         options = {"rewards": dict.fromkeys(paying, cost)}
-        yield Remedy("Charge for each step, and pay only at the goal: {}.", options=options)
+        yield Remedy("Give each step a cost, and reward only the goal: {}.", options=options)
     if "goal" in rewards:
         for times in (10, 100, 1000):
             options = {"rewards": {"goal": rounded(times * max(1, *map(abs, rewards.values())))}}
-            yield Remedy("Make the goal worth the trouble: {}.", options=options)
+            yield Remedy("Raise the reward for the goal: {}.", options=options)
     for other in sorted((0.5, 0.8, 0.9, 0.99, 0.999), key=lambda other: abs(other - gamma)):
         weigh = "more" if other > gamma else "less"
         yield Remedy(f"Let later rewards count for {weigh}: {{}}.", {"gamma": other})
@@ -95,7 +95,7 @@ def _fixes(remedy: Remedy, exact: ExactAnswers) -> bool:
 
 
 def _watched(evidence: Evidence) -> Finding | None:
-    """Surviving is no farming. Passing up a prize, for a loop that pays less a step, is."""
+    """Look for a loop that is preferred to a larger final reward. Surviving is not farming."""
     greedy, gamma = evidence.greedy, evidence.settings.gamma
     finished = evidence.history[~cut_short(evidence.history)]
     if not len(finished) or greedy.mean_reward <= 0 or not cut_short(greedy.history).all():
@@ -106,14 +106,14 @@ def _watched(evidence: Evidence) -> Finding | None:
     if not (lap := last_lap(evidence.last_steps)):
         return None
     best_step = max(step.reward for step in evidence.last_steps)
-    # Only a prize explains more than the best of the loop's steps, taken every time.
+    # Any total above what the loop's best step could earn must come from a final reward.
     prize = (finished.rewards - best_step * (finished.lengths - 1)).max()
     pay = float(np.mean([step.reward for step in lap]))
     if prize <= 1.01 * best_step or pay <= (1 - gamma) * prize:
         return None
     message = (
         f"At gamma {gamma:.15g}, the best policy for these rewards never reaches the goal: greedy "
-        f"play {lap_in_words(lap)}. That pays {number(pay)} a step for ever, which is worth more "
+        f"play {lap_in_words(lap)}. That earns {number(pay)} a step for ever, which is worth more "
         f"than the {number(prize)} or so for finishing."
     )
     return Finding.of("reward-farming", message, IN_GENERAL)

@@ -53,7 +53,7 @@ def _too_little_experience(evidence: Evidence) -> str | None:
 
 
 def _stopped_early(evidence: Evidence) -> str | None:
-    """Where the best score is unknown, a short run's best episode is too low a yardstick."""
+    """A very short run can look good, because even its best episode is poor."""
     if evidence.exact or evidence.world.hints or not (evidence.run.has_table and evidence.can_play):
         return None
     is_beaten = (
@@ -92,17 +92,17 @@ def tries_on_best_route(evidence: Evidence) -> np.ndarray:
 
 
 def novelty(evidence: Evidence) -> float:
-    """The share of training spent on rare moves, and so how often play meets one."""
+    """The share of training steps spent on moves that were tried only once or twice."""
     visits = evidence.run.q.visits
     return float(visits.sum(where=visits <= 2) / evidence.run.steps)
 
 
 def _plays_badly(evidence: Evidence) -> bool:
-    """Where the best score is unknown, only doing no better than chance is surely bad."""
+    """If the best score is unknown, play counts as bad only if it is no better than random."""
     if evidence.exact or evidence.world.hints:
         return evidence.is_low
     random, rewards = evidence.random, evidence.history.rewards
-    # A hundred games say little in a noisy world, so the end of training must bear them out.
+    # A hundred games say little in a noisy world, so the end of training must agree.
     lately = rewards[-max(1, len(rewards) // STRETCHES) :].mean()
     chance = random.mean_reward + random.std_reward / math.sqrt(random.episodes)
     return bool(max(evidence.greedy.mean_reward, lately) <= chance)

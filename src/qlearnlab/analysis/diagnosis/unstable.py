@@ -15,14 +15,14 @@ from qlearnlab.analysis.diagnosis.under_explored import (
 from qlearnlab.analysis.exact.solution import UnboundedError
 from qlearnlab.base.numerals import number
 
-SUSPECT_ALPHA = 0.05  # Enough to blame, given exact answers or a collapse
-SETTLING = 10  # Updates times alpha, after which a value has forgotten where it began
+SUSPECT_ALPHA = 0.05  # High enough to be the cause, if there is other strong evidence
+SETTLING = 10  # Updates times alpha, after which the initial value no longer matters
 
 
 def unstable(evidence: Evidence) -> Finding | None:
     if evidence.exact and isinstance(evidence.exact.refusal, UnboundedError):
         message = (
-            "At gamma 1 the values can never settle: episodes here need not end, so the rewards "
+            "At gamma 1 the values can never settle: episodes here may never end, so the rewards "
             "add up without bound."
         )
         return Finding.of("unstable", message, Remedy("Discount them: {}.", {"gamma": 0.99}))
@@ -54,7 +54,7 @@ def _collapse(evidence: Evidence) -> str | None:
 
 
 def _alpha_too_high(evidence: Evidence) -> str | None:
-    """It has had plenty of practice, but each update wipes out what came before."""
+    """It has trained enough, but each update overwrites what was learned before."""
     alpha = evidence.run.alpha
     if evidence.exact:
         if not evidence.alpha.stays_high(SUSPECT_ALPHA) or evidence.exact.share_lost < 0.2:

@@ -13,7 +13,7 @@ from qlearnlab.worlds.graph import mean_next
 
 ROUNDING = 1e-15  # A value that rises by a smaller share than this counts as unchanged.
 SWEEPS_PER_ROUND = 40
-# About as much work as solving one policy's equations a few times over
+# About as much work as solving one policy's equations a few times
 PASSES, ROUNDS = 10, 100
 
 
@@ -21,11 +21,11 @@ class ValueIteration:
     """Holds values that are at most V*, and a policy that earns at least those values."""
 
     def __init__(self, model: Model, gamma: float, values: np.ndarray, policy: np.ndarray) -> None:
-        self.order = _outwards(model)
+        self.order = _by_distance_from_reward(model)
         self.model, self.gamma, self.values, self.policy = model, gamma, values, policy
         # If no state can rise by this, none is more than least / (1 - gamma) below V*.
         self.least = model.accuracy * max(1 - gamma, 1e-6)
-        # Without a discount, going round in a free loop ties with getting on. If rounding were
+        # Without a discount, a loop with no cost ties with making progress. If rounding were
         # allowed to break that tie, the policy would stop earning its values.
         self.margin = 1e-11 if gamma == 1 and not model.is_certain else 0.0
 
@@ -37,7 +37,7 @@ class ValueIteration:
             before = self.values.copy()
             if self._sweep(1):
                 return True
-            # With chance, values converge slowly. Updating only the policy's action is far cheaper.
+            # Stochastic worlds converge slowly. Updating only the policy's action is far cheaper.
             rising = self.order[(self.values > before)[self.order]]
             self._evaluate(rising)
         return False
@@ -66,8 +66,8 @@ class ValueIteration:
         return not waiting
 
 
-def _outwards(model: Model) -> np.ndarray:
-    """With chance, updates do most good in order of distance from the best reward."""
+def _by_distance_from_reward(model: Model) -> np.ndarray:
+    """The states by distance from the best reward: the best order for stochastic updates."""
     if model.is_certain:
         return np.arange(len(model), dtype=np.uint32)
     best = model.reward.max(axis=1)
@@ -138,6 +138,6 @@ def _follow(
             while each < last[place, 0]:
                 future += probability[each] * values[next_state[each]]
                 each = np.uint32(each + 1)
-            # Values that fade below 1e-308 would slow the processor a hundredfold.
+            # Subnormal values (below 1e-308) would make the processor 100 times slower.
             future = 0.0 if abs(future) < 1e-290 else future
             values[states[place]] = reward[place] + gamma * future

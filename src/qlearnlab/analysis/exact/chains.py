@@ -33,7 +33,7 @@ def chain_values(chain: Model, gamma: float) -> np.ndarray:
 
 
 def _by_doubling(reward: np.ndarray, weight: np.ndarray, places: Places) -> np.ndarray:
-    """For a chain with no chance. Each pass joins two returns of n steps into one of 2n."""
+    """For a deterministic chain. Each pass joins two returns of n steps into one of 2n."""
     values, discount, later = reward.copy(), np.zeros(len(reward)), np.arange(len(reward))
     discount[places[0]], later[places[0]] = weight, places[1]
     while discount.any():

@@ -61,7 +61,7 @@ class Model:
 
     @cached_property
     def accuracy(self) -> float:
-        """How near to V* is near enough. Without chance, only rounding is allowed."""
+        """The tolerance on V*. If deterministic, only rounding is allowed."""
         if self.is_certain:
             return 0.0
         return ACCURACY * min(1.0, np.abs(self.reward).max(initial=0, where=self.reward > -np.inf))
@@ -122,10 +122,10 @@ class Model:
         outcomes = slice(first[state, action], last[state, action])
         return int(next_state[outcomes][probability[outcomes].argmax()])
 
-    def heading_for(self, targets: np.ndarray) -> np.ndarray:
+    def policy_towards(self, targets: np.ndarray) -> np.ndarray:
         """A policy that moves towards these states, from wherever they can be reached."""
         policy, distance = self.reward.argmax(axis=1), self.backwards.distances(targets)
-        _head(tuple(self.successors), np.minimum(distance, len(self)), policy)
+        _choose_nearer(tuple(self.successors), np.minimum(distance, len(self)), policy)
         return policy
 
 
@@ -176,7 +176,7 @@ def _add_future(successors: Any, values: np.ndarray, q: np.ndarray) -> None:
 
 
 @kernel
-def _head(successors: Any, distance: np.ndarray, policy: np.ndarray) -> None:
+def _choose_nearer(successors: Any, distance: np.ndarray, policy: np.ndarray) -> None:
     """Of the actions that may lead nearer, take the one that gains most on average."""
     first, last, probability, next_state, ending = successors
     for state in range(len(first)):

@@ -9,14 +9,14 @@ import numpy as np
 from qlearnlab.analysis.exact.bellman import ValueIteration
 from qlearnlab.analysis.exact.chains import TooSlowError, chain_values
 from qlearnlab.analysis.exact.model import Model
-from qlearnlab.analysis.exact.undiscounted import stopping_policy, with_way_out
+from qlearnlab.analysis.exact.undiscounted import stopping_policy, with_exit_action
 
 MOST_STALLS = 3
-# Solving the equations takes 300 bytes for each state. Beyond this many, updates get longer first.
+# Solving the equations takes 300 bytes for each state. Above this many, try more updates first.
 MOST_FACTORED_STATES, MORE_TRIES = 2_000_000, 3
 
 
-class PayingLoopError(Exception):
+class PositiveLoopError(Exception):
     """At gamma 1, the reward from this state on has no bound."""
 
     def __init__(self, state: int) -> None:
@@ -29,18 +29,18 @@ def optimum(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _discounted(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
-    policy, floor = _floor(model, gamma)
+    policy, floor = _lower_bound(model, gamma)
     iteration = ValueIteration(model, gamma, np.full(len(model), floor), policy)
     if not iteration.settle():
         if (unreached := iteration.values <= floor + iteration.least).any():
-            policy[unreached] = model.heading_for(~unreached)[unreached]
+            policy[unreached] = model.policy_towards(~unreached)[unreached]
         is_huge = not model.is_certain and len(model) > MOST_FACTORED_STATES
         if not (is_huge and any(iteration.settle() for _ in range(MORE_TRIES))):
             _finish(iteration)
     return iteration.values, policy
 
 
-def _floor(model: Model, gamma: float) -> tuple[np.ndarray, float]:
+def _lower_bound(model: Model, gamma: float) -> tuple[np.ndarray, float]:
     """A policy, and a value that it earns at least in every state: a lower bound on V*."""
     worth = model.chance_of_going_on()  # In place from here, since the array may be very large
     np.minimum(worth, 1, out=worth)
@@ -53,9 +53,11 @@ def _floor(model: Model, gamma: float) -> tuple[np.ndarray, float]:
 def _undiscounted(model: Model) -> tuple[np.ndarray, np.ndarray]:
     safe, policy, doomed = stopping_policy(model)
     if (model.reward[doomed] > 0).any():
-        # Look for a loop with a positive reward: with a free way to end, only that beats ending.
+        # Look for a loop with a positive reward: only that beats ending at no cost.
         _finish(
-            ValueIteration(with_way_out(model), 1.0, np.zeros(len(model)), np.zeros_like(policy))
+            ValueIteration(
+                with_exit_action(model), 1.0, np.zeros(len(model)), np.zeros_like(policy)
+            )
         )
     values = chain_values(safe.following(policy), 1.0)
     if not (iteration := ValueIteration(safe, 1.0, values, policy)).settle():
@@ -71,9 +73,9 @@ def _finish(iteration: ValueIteration) -> None:
     while stalls < MOST_STALLS:
         chain = iteration.model.following(iteration.policy)
         exact = chain_values(chain, iteration.gamma)
-        # The first policy stopped. If a better one never does, it has found a loop that pays.
+        # The first policy stopped. If a better one never does, it has found a rewarding loop.
         if (endless := exact == -np.inf).any():
-            raise PayingLoopError(int(np.where(endless, chain.reward[:, 0], -np.inf).argmax()))
+            raise PositiveLoopError(int(np.where(endless, chain.reward[:, 0], -np.inf).argmax()))
         gains = (exact - before > enough + 1e-12 * np.abs(exact)).any()
         if not gains and np.allclose(exact, values, rtol=1e-7, atol=100 * enough):
             return

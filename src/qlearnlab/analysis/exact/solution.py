@@ -1,4 +1,4 @@
-"""`solve`, and what it answers."""
+"""`solve`, and the `Solution` that it returns."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from qlearnlab.analysis.exact.chains import TooSlowError
 from qlearnlab.analysis.exact.horizon import best_within
 from qlearnlab.analysis.exact.model import Model
-from qlearnlab.analysis.exact.optimum import PayingLoopError, optimum
+from qlearnlab.analysis.exact.optimum import PositiveLoopError, optimum
 from qlearnlab.errors import InputError
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.run import Run
@@ -21,7 +21,7 @@ from qlearnlab.worlds.table import TableWorld
 
 MOST_EFFORT = 10**10  # Outcomes read for `best_return`: about a minute's work
 
-Agent = Run | QTable | np.ndarray  # The array holds the column of an action for each row.
+AnyPolicy = Run | QTable | np.ndarray  # The array holds the column of an action for each row.
 
 
 class UnboundedError(InputError):
@@ -88,20 +88,20 @@ class Solution:
         """`best_return`, unless it means reading more than this many outcomes."""
         return best_within(self.model, self._start, self.max_steps, effort)
 
-    def policy_values(self, agent: Agent) -> np.ndarray:
+    def policy_values(self, agent: AnyPolicy) -> np.ndarray:
         """The exact value of each state to an agent that takes the first of its best actions."""
         return self._optimum(self._chain(agent), np.arange(self.world.size))[0]
 
-    def policy_value(self, agent: Agent) -> float:
+    def policy_value(self, agent: AnyPolicy) -> float:
         """The exact value of the start to that agent."""
         return self.start_value_of(self._chain(agent))
 
-    def gap(self, agent: Agent) -> float:
-        """How far that agent is from optimal: `start_value` less its `policy_value`."""
+    def gap(self, agent: AnyPolicy) -> float:
+        """How far that agent is from optimal: `start_value` minus its `policy_value`."""
         return self.shortfall(self.policy_value(agent))
 
     def shortfall(self, value: float) -> float:
-        """`start_value` less this value; 0 if they differ only by rounding."""
+        """`start_value` minus this value; 0 if they differ only by rounding."""
         gap = self.start_value - value
         return gap if gap > self._tolerance(abs(self.start_value)) else 0.0
 
@@ -109,7 +109,7 @@ class Solution:
         rows = np.flatnonzero(chain.forwards.reach(self._start > 0))
         return _mean(self._optimum(chain.renumbered(rows), rows)[0], self._start[rows])
 
-    def _chain(self, agent: Agent) -> Model:
+    def _chain(self, agent: AnyPolicy) -> Model:
         if self.world.has_masks and isinstance(agent, Run | QTable) and not agent.world.has_masks:
             world = self.as_played.without_masks()  # It is graded as it plays.
             seen = world.fully_observed.states
@@ -121,17 +121,17 @@ class Solution:
     def _optimum(self, model: Model, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         try:
             return optimum(model, self.gamma)
-        except PayingLoopError as loop:
+        except PositiveLoopError as loop:
             state = self.world.describe(self.states[rows[loop.state]])
             raise UnboundedError(
                 f"At gamma 1 the value of {self.world.name} is unbounded: from state {state}, a "
-                "loop pays for ever. Use a gamma below 1, or rewards under which no loop pays.",
+                "loop earns rewards for ever. Use a gamma below 1, or change the rewards.",
                 pays=True,
             ) from None
         except TooSlowError:
             raise InputError(
                 f"At gamma {self.gamma:.15g}, episodes of {self.world.name} can last so long that "
-                "rounding swamps their value. Use a lower gamma, such as 0.999999."
+                "rounding errors hide their value. Use a lower gamma, such as 0.999999."
             ) from None
 
     def _tolerance(self, size: Any) -> Any:
@@ -171,7 +171,7 @@ def solve(world: Any, *, gamma: float | None = None, max_steps: int | None = Non
     return Solution(world.model, settings.gamma, settings.max_steps)
 
 
-def policy_of(agent: Agent, world: TableWorld) -> np.ndarray:
+def policy_of(agent: AnyPolicy, world: TableWorld) -> np.ndarray:
     """For each row of the world's transitions, the column of the agent's action."""
     full = world.fully_observed
     if isinstance(agent, Run | QTable):

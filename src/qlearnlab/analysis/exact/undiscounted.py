@@ -29,7 +29,7 @@ def stopping_policy(model: Model) -> tuple[Model, np.ndarray, np.ndarray]:
         usable = _sustainable(model, usable & ~doomed[:, None])
         safe = model.allowing(usable)
 
-    policy = safe.heading_for(can_stop)
+    policy = safe.policy_towards(can_stop)
     # Rest where that is possible, or else take the best chance of ending.
     ending_chance = 1 - model.chance_of_going_on()[can_stop]
     liking = np.where(stops[can_stop], ending_chance + 2 * resting[can_stop], -1)
@@ -38,7 +38,7 @@ def stopping_policy(model: Model) -> tuple[Model, np.ndarray, np.ndarray]:
     return safe, policy, doomed
 
 
-def with_way_out(model: Model) -> Model:
+def with_exit_action(model: Model) -> Model:
     """The model with a new first action, which ends the episode with a reward of 0."""
     wider = model.rearranged(lambda pairs: np.insert(pairs, 0, 0, axis=1))
     wider.ends[:, 0] = True

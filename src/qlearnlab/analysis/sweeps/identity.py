@@ -13,7 +13,7 @@ from qlearnlab.worlds.absent import outline
 
 Identity = dict[str, Any]  # A configuration's settings, and the hashes under these two names:
 WORLD, CODE = "world", "code"
-ADDED = {"double": True, "dueling": True, "fast_bias": True}  # As they were before they had names
+ADDED = {"double": True, "dueling": True, "fast_bias": True}  # For older folders that omit them
 
 
 def identities(setups: list[Setup]) -> list[Identity]:

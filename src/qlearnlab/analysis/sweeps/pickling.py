@@ -26,7 +26,10 @@ class _Pickler(cloudpickle.Pickler):
 
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) is CACHED_FUNCTION and is_users_module(sys.modules.get(thing.__module__)):
-            return _cached, (thing.__wrapped__, thing.cache_parameters())  # Otherwise, by name only
+            return _cached, (
+                thing.__wrapped__,
+                thing.cache_parameters(),
+            )  # By default only its name is sent.
         reduced = super().reducer_override(thing)
         if isinstance(thing, type) and reduced is not NotImplemented:
             self.classes.append(thing)

@@ -178,7 +178,7 @@ def _axis(name: str, values: Any) -> list[Any]:
 
 
 def _at_most(values: Iterable[Any], limit: int = MOST_CONFIGURATIONS) -> list[Any]:
-    """One more than the limit is enough to refuse them."""
+    """Read at most one more than the limit, which is enough to refuse too many."""
     return list(itertools.islice(values, limit + 1))
 
 

@@ -129,6 +129,6 @@ class Scheduler:
         try:
             return pickling.dumps(task)
         except InputError:
-            if self.serial:  # Here the original will do.
+            if self.serial:  # No copy is needed.
                 return task, []
             raise

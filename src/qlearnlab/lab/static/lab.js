@@ -1,4 +1,4 @@
-// The conversation with the server, and all that it last said. lab/messages.py is the other end.
+// The connection to the server, and its latest answers. lab/messages.py is the other end.
 
 import { readLink, token } from "./link.js";
 import { useLayoutEffect } from "./ui.js";

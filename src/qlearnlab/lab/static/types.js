@@ -128,7 +128,7 @@
  * @property {string[]} text
  * @property {string} ask
  * @property {string[] | "number" | null} answers
- * @property {string[][]} panels Shelves, each holding panels side by side
+ * @property {string[][]} panels Rows, each holding panels side by side
  * @property {string[]} dials
  * @property {string | null} moral
  * @property {Setup | null} compare

@@ -51,7 +51,7 @@ export const whole = (value) => WHOLE.format(value);
 /** For an axis. @param {number} value */
 export const compact = (value) => signed(COMPACT.format(value));
 
-/** A count that may be astronomical. @param {number} value */
+/** A count that may be huge. @param {number} value */
 export function huge(value) {
   if (value < 1e15) return (value < 1e7 ? WHOLE : IN_WORDS).format(value);
   const power = String(Math.floor(Math.log10(value)));

@@ -1,8 +1,8 @@
 """Defaults for worlds with a table of transitions. They follow from size, noise and horizon.
 
-The plan is optimism. Every value starts just above the best return there can be, so whatever is
-untried looks best, and the agent searches the world without needing luck. Where that cannot work,
-or is not enough, it explores by chance as well.
+They use optimistic initial values. Every value starts just above the best possible return, so
+untried actions look best, and the agent explores without random moves. Where that cannot work, or
+is not enough, it also explores at random.
 """
 
 import math
@@ -45,7 +45,7 @@ class ReachablePart(NamedTuple):
 
     @property
     def sweep(self) -> int:
-        """The steps in which optimism wears off at alpha 1: news travels one step per update."""
+        """The steps until optimism fades at alpha 1. An update passes a value back one step."""
         return self.moves * self.depth
 
 
@@ -83,7 +83,7 @@ def _optimistic(reachable: ReachablePart, given: Mapping[str, Any]) -> dict[str,
     recipe = {"alpha": 1.0, "epsilon": 0.0, "steps": _rounded(min(steps, 10**10))}
     if given.keys() & {"epsilon_start", "epsilon_min"} and "decay_rate" not in given:
         return recipe  # Epsilon decays over the whole budget, so it must all be spent.
-    # Each start must get its turn. An agent that explores by chance is often quiet by chance.
+    # Each start must be tried. With random exploration, nothing may change by luck.
     by_chance = given.get("epsilon") or given.keys() & {"decay_rate", "exploration"}
     return recipe | {"patience": max(1000 if by_chance else 100, 10 * reachable.starts)}
 

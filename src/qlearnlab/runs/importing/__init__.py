@@ -31,7 +31,7 @@ log = logging.getLogger("qlearnlab.importing")
 
 
 def is_table(path: PathLike) -> bool:
-    """Whether the file is one to import. A run is a run under any name."""
+    """Whether the file is one to import. A run file is recognised whatever its name."""
     file = typed_path(path)
     if file.suffix.lower() not in (*SUFFIXES, *PICKLES):
         return False
@@ -91,7 +91,7 @@ def _world_for(saved: dict[str, Any] | None, source: Any) -> World:
         )
     if saved is None:
         return sources.world(source)
-    world = sources.again(source, {} if saved["portable"] else saved["options"])
+    world = sources.with_saved_options(source, {} if saved["portable"] else saved["options"])
     for option in SHAPING_STATES:
         then, now = saved["options"].get(option), world.options.get(option)
         if plain(then) != plain(now):

@@ -38,7 +38,7 @@ def read_npy(data: bytes) -> ParsedTable:
                 "it holds Python objects, such as a dict, and opening those can run code. "
                 "Save an array of numbers, or save the dict as JSON."
             ) from error
-        raise InputError("it is damaged, or is no .npy file.") from error
+        raise InputError("it is damaged, or is not a .npy file.") from error
     if array.dtype.kind not in "iuf":
         raise InputError(f"it holds {array.dtype} and not real numbers.")
     if states is not None and (array.ndim != 2 or len(array) != len(states)):

@@ -21,7 +21,7 @@ def fill(run: Run, found: ParsedTable, order: list[int], notes: list[str]) -> No
         where = f"{spell(q.states[rows[row]]):.80} and the action {world.actions[column]!r}"
         raise InputError(f"the value for the state {where} is missing, infinite or too large.")
 
-    # A mark would swamp plots and further training. Any value below the rest of its row will do.
+    # A huge negative value would spoil plots and training. Use one just below its row.
     usable &= ~marked
     lowest = values.min(axis=1, keepdims=True, where=usable, initial=q.initial)
     q.array[rows] = np.where(usable, values, lowest - np.maximum(1, np.abs(lowest)))

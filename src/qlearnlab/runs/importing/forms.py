@@ -18,11 +18,11 @@ def read_wide(sheet: Sheet, header: Row, places: list[int]) -> ParsedTable:
     if "best_action" in names:  # As in our own exports
         found.keys, found.is_whole = None, True
         best = [row.cells[names.index("best_action")] for row in sheet.below(header)]
-        found.masks = _passes_over_higher_values(found, best) or None
+        found.masks = _best_is_not_highest(found, best) or None
     return found
 
 
-def _passes_over_higher_values(found: ParsedTable, best_actions: list[str]) -> bool:
+def _best_is_not_highest(found: ParsedTable, best_actions: list[str]) -> bool:
     """A best action that is not the highest shows that the highest is forbidden."""
     columns = {name: column for column, name in enumerate(found.actions or [])}
     rows = [row for row, name in enumerate(best_actions) if name in columns]

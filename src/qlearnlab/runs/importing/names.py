@@ -8,7 +8,7 @@ from qlearnlab.runs.spelling import parse, spell
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.world import World
 
-# From Gymnasium's documentation, in the order of the actions' numbers. A bar parts synonyms.
+# From Gymnasium's documentation, in the order of the actions' numbers. A bar separates synonyms.
 DOCUMENTED = {
     "FrozenLake": ("left", "down", "right", "up"),
     "CliffWalking": ("up", "right", "down", "left"),
@@ -53,7 +53,7 @@ class ActionNames:
         self.documented = _documented(world)
         self._spellings: list[tuple[Callable[[str], Any], dict[Any, int]]] = [
             (str, {name: column for column, name in enumerate(self.own)}),
-            *((_loosely, each) for each in _vocabularies(self.own, self.documented)),
+            *((_normalised, each) for each in _vocabularies(self.own, self.documented)),
         ]
 
     def __len__(self) -> int:
@@ -74,7 +74,7 @@ class ActionNames:
 
     def numbered(self, names: Sequence[str]) -> list[int] | None:
         """Where 0, 1, 2... stand among these names, if each is there once."""
-        return _places([_loosely(name) for name in names], len(self))
+        return _places([_normalised(name) for name in names], len(self))
 
     def knows(self, name: str) -> bool:
         return any(form(name) in columns for form, columns in self._spellings)
@@ -97,7 +97,7 @@ def _documented(world: World) -> list[list[str]]:
 def _vocabularies(own: list[str], documented: list[list[str]]) -> Iterator[dict[Any, int]]:
     """Each is one way to name all the actions: from a loose name to its column."""
     for names in ([[name] for name in own], documented):
-        columns = {_loosely(name): at for at, synonyms in enumerate(names) for name in synonyms}
+        columns = {_normalised(name): at for at, synonyms in enumerate(names) for name in synonyms}
         yield columns
         # Only where all four are actions: a robot's "left" is a turn, and not "west".
         for ours in (each for each in DIRECTIONS if columns.keys() >= set(each)):
@@ -106,7 +106,7 @@ def _vocabularies(own: list[str], documented: list[list[str]]) -> Iterator[dict[
                 yield {new: columns[old] for old, new in zip(ours, theirs)} | rest
 
 
-def _loosely(name: str) -> Any:
+def _normalised(name: str) -> Any:
     """So that `Turn Left` is `turn_left`, `1.0` is `1`, and `Q(up)` is `up`."""
     action = parse(name.strip())
     if not isinstance(action, str):

@@ -120,6 +120,6 @@ def _first_state(world: World) -> Any:
 
 def _foreign(state: Any, world: World) -> InputError:
     return InputError(
-        f"{spell(state):.80} is no state of {world.name}, whose states look like "
+        f"{spell(state):.80} is not a state of {world.name}, whose states look like "
         f"{spell(_first_state(world)):.80}. Is this the table's world, with the same options?"
     )

@@ -25,7 +25,7 @@ SWEEP_WRITERS = {"runs": {"csv": "records:write_runs"}, "curves": {"csv": "recor
 
 
 def export(subject: Any, path: PathLike, what: str | None = None) -> None:
-    """Write a file, in the format that its name ends in. One that is there is replaced.
+    """Write a file, in the format that its name ends in. An existing file is replaced.
 
     A run, a table or a solution gives its Q-table as .csv, .json, .npy or .xlsx, and its greedy
     policy as .py. `what="history"` gives a run's episodes as .csv. A sweep gives its runs as .csv,

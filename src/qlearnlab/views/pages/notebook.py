@@ -1,4 +1,4 @@
-"""How things show themselves in Jupyter. Showing something never plays or solves it."""
+"""HTML for Jupyter. Displaying an object never plays or solves it."""
 
 from typing import Any
 

@@ -65,10 +65,10 @@ def _diagnosis(run: Run, greedy: Evaluation) -> Markup:
 
 
 def _curves(run: Run, greedy: Evaluation | None) -> Iterator[Markup]:
-    # Reaching the goal or not says little about how well.
+    # Counting goals does not show how good the route was, so add the reward.
     for of in ("score", "reward") if run.world.score_name == "goals" else ("score",):
         figure = draw_curve(run, greedy, of)
-        figure.axes[0].set_title("", loc="left")  # The page has said it.
+        figure.axes[0].set_title("", loc="left")  # The page already has a title.
         yield drawing(figure, f"The {of} in each episode")
     recent = words.counted(min(RECENT_EPISODES, run.episodes), "episode")
     yield note(
@@ -81,7 +81,7 @@ def _results(run: Run, greedy: Evaluation) -> Iterator[Markup]:
     yield table(*words.results({"trained": greedy, "random": greedy.random}, run.world.score_name))
     games = words.counted(greedy.episodes, "game")
     yield note(
-        f"Means over {games} that training never drew, with seed {greedy.seed}. "
+        f"Means over {games} that were not used in training, with seed {greedy.seed}. "
         "The replay shows the first."
     )
 

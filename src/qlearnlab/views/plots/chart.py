@@ -23,7 +23,7 @@ from qlearnlab.worlds.table import HEADINGS, Grid, TableWorld
 
 TILES = {"#": "#59626e", "G": "#fff6d6", "H": "#2a1512"}
 UNVISITED, ROUTE, WRONG = "#d3d8de", "#e5489f", "#ff5a00"
-# The smallest cell, in inches, that has room for each.
+# The smallest cell, in inches, with room for arrows, quarters and numbers.
 ROOM_FOR_ARROWS, ROOM_FOR_QUARTERS, ROOM_FOR_NUMBERS = 0.15, 0.38, 0.55
 
 AHEAD = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)])  # As (x, y), in the order of HEADINGS

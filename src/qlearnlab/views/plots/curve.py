@@ -13,7 +13,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
-from qlearnlab.views.games import unasked_evaluation
+from qlearnlab.views.games import evaluation_for_plot
 from qlearnlab.views.plots import style
 from qlearnlab.views.subjects import run_of
 
@@ -31,7 +31,7 @@ def learning_curve(
         raise InputError("This run has finished no episode, so it has no learning curve.")
     if window is not None:
         window = Whole(math.ceil(run.episodes / MOST_POINTS), 10**9).check("window", window)
-    return draw_curve(run, unasked_evaluation(run), of, by, window)
+    return draw_curve(run, evaluation_for_plot(run), of, by, window)
 
 
 @style.styled()
@@ -85,7 +85,7 @@ def _exploring(axes: Axes, x: np.ndarray, values: np.ndarray, window: int) -> No
     means = np.add.reduceat(values, starts) / np.diff(starts, append=len(values))
     label = "while exploring" + f", mean of each {window:,}" * (window > 1)
     axes.plot(x, means, color=style.BLUE, marker="o" if len(x) <= 30 else "", label=label)
-    # Of episodes that either win or lose, the mean says everything.
+    # If episodes only win or lose, a band adds nothing to the mean.
     if window < FEWEST_FOR_BAND or len(x) < 2 or np.isin(values, (0, 1)).all():
         return
     whole = values[: starts[-1]].reshape(-1, window)

@@ -64,7 +64,7 @@ def _layers(subject: Any, q: QTable, world: TableWorld) -> list[MapLayer]:
     if isinstance(subject, Solution):
         return [_exact(subject, subject.policy)]
     policy, visits, gamma = q.policy(), visits_of(q), gamma_of(subject)
-    # An imported table has no visits to tell by, but its rows are no longer as they began.
+    # An imported table has no visit counts, so also look for changed values.
     known = (q.array != q.initial).any(axis=1) | (False if visits is None else visits > 0)
     learned = MapLayer(
         "Learned" if gamma is not None else "Values", q.state_values(), policy, known

@@ -90,7 +90,7 @@ def picture_bytes(figure: Figure, format: str, **keywords: Any) -> bytes:
     """The figure as a "png" or "svg" file."""
     file, undated = io.BytesIO(), {"Date": None} if format == "svg" else None
     with warnings.catch_warnings():
-        # A letter that the font lacks is drawn as a box, which says as much.
+        # A letter that the font lacks is drawn as a box, so no warning is needed.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure.savefig(file, format=format, metadata=undated, **keywords)
     return file.getvalue().translate(None, _NOT_XML) if format == "svg" else file.getvalue()

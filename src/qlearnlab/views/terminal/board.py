@@ -18,7 +18,7 @@ HEAD, BODY, FOOD = (
     ("[]", "deep_sky_blue4 on dodger_blue2"),
     ("()", "bold black on dark_orange"),
 )
-# Where only that lets the whole board be seen, a cell is one character: its last, or one of these.
+# If the board is too wide, a cell is one character: its last, or one of these.
 THIN = {"/\\": "^", "\\/": "v", "<=": "<", "[]": "o", "()": "*"}
 
 

@@ -18,7 +18,7 @@ from qlearnlab.views.subjects import best_actions
 
 
 def plain_table(**look: Any) -> Table:
-    """With a rule under its headings, and no other."""
+    """A table with one line, under its headings."""
     return Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, **look)
 
 

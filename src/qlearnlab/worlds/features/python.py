@@ -82,7 +82,7 @@ class SpaceFeatures(PythonFeatures):
 
 
 class PlainFeatures(PythonFeatures):
-    """With no space to go by, a state is taken apart into its numbers and its text.
+    """Without an observation space, a state is split into its numbers and its text.
 
     A number is a quantity. Text is a word, which gets an input when training first meets it; so is
     a whole number, while inputs last. A state of another length than the first is one word.

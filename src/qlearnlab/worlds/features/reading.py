@@ -77,7 +77,7 @@ class Features(ABC):
 
     @abstractmethod
     def reading_of(self, observation: Any) -> np.ndarray:
-        """`KeyError` for a foreign observation."""
+        """`KeyError` for an observation that this world cannot give."""
 
     def state_in(self, simulation: Any, row: int) -> Any:
         """A simulation's present state, as the world spells it."""

@@ -1,4 +1,4 @@
-"""What the walker and the robot share: a map's open cells, and the price of moving among them."""
+"""What the walker and the robot share: a map's open cells, and the cost of moving between them."""
 
 import math
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ GOAL_REWARD, CRASH_REWARD = 100, -10
 
 
 class Cells(States):
-    """(row, column) for every cell that is no wall."""
+    """(row, column) for every cell that is not a wall."""
 
     def __init__(
         self, tiles: Tiles, prizes: Mapping[str, float] | None = None, thin_walls: bool = False

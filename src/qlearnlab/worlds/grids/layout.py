@@ -73,7 +73,7 @@ def translated(lines: list[Line], legend: Marks, given: Marks) -> Layout:
 
 
 def _cropped(lines: list[Line], keep_blanks: bool) -> list[Line]:
-    """Less the margins. Unless blanks have a meaning, each row ends at its last mark."""
+    """Remove the margins. Unless blanks have a meaning, each row ends at its last mark."""
     filled = [line for line in lines if _margin(line.cells) < len(line.cells)]
     left = min(_margin(cells) for _, cells in filled)
     ends = [len(cells) - _margin(cells[::-1]) for _, cells in filled]

@@ -33,7 +33,7 @@ def plain_mark(mark: str) -> str:
 
 def legend_of(counts: Counter[str], given: Marks) -> dict[str, Meaning]:
     """The meaning of each of a map's marks that has one. `counts` says how often each occurs."""
-    # Whoever has another mark for walls or floor may use 1 or 0 for anything.
+    # If walls or floor have another mark, 1 and 0 may mean anything.
     usual = {
         mark: meaning
         for mark, meaning in USUAL.items()

@@ -26,7 +26,7 @@ def as_separators(lines: Numbered, given: Marks) -> list[Line]:
     has_uneven_gaps = len(set(re.findall(" +", lines[0][1]))) > 1
     if has_uneven_gaps and all(len(word) == 1 for word in counts):
         shapes = {re.sub(r"\S", "#", line) for _, line in lines}
-        if len(shapes) == 1:  # The gaps line up, so they are no slip of the finger.
+        if len(shapes) == 1:  # The gaps line up, so they are not typing errors.
             raise _ambiguous(FLOOR_OR_SEPARATOR, given)
     return words
 

@@ -50,7 +50,7 @@ def read_lines(whole: Numbered, given: Marks) -> Layout:
 
 
 def without_titles(lines: Numbered, given: Marks) -> Numbered:
-    """Less any words and empty lines above and below the map."""
+    """The lines, without any titles and empty lines above and below the map."""
     top, bottom = 0, len(lines)
     while top < bottom and _is_title_or_blank(lines[top][1], given):
         top += 1
@@ -105,7 +105,7 @@ def _fields(line: str, separator: str) -> list[str]:
     try:
         fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
-        raise InputError(f"This is no CSV file: {error}.") from error
+        raise InputError(f"This is not a CSV file: {error}.") from error
     return [field.strip() or BLANK for field in fields]
 
 

@@ -27,7 +27,7 @@ POSTS = "+o"
 
 
 def is_drawn(lines: list[str], given: Marks) -> bool:
-    """Whoever says what | means wants each character to be a cell."""
+    """If the user gives | a meaning, each character is a cell instead."""
     top = lines[0].strip() if lines else ""
     has_walls = "-" in top and any("|" in line for line in lines)
     return has_walls and top[0] in POSTS and top[-1] == top[0] and "|" not in given

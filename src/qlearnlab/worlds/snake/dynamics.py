@@ -32,7 +32,7 @@ REWARD_HELP = {
 
 
 class SensorLayout(NamedTuple):
-    """Every sensor is compiled in. This says which are on, so no choice of them compiles."""
+    """Which sensors are on. All are compiled together, so a new choice needs no compiling."""
 
     chosen: int  # One bit for each of SENSORS
     spans: np.ndarray  # For each in turn, where its parts start in the reading and where they stop

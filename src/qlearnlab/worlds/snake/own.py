@@ -1,4 +1,4 @@
-"""Snake with the user's own sensors or reward. The rules stay compiled, and call Python to look."""
+"""Snake with the user's own sensors or reward. The rules stay compiled, and call Python."""
 
 import contextlib
 import functools

@@ -17,7 +17,7 @@ LESSON_SETTINGS = {"episodes": 1000, "alpha": 0.1, "gamma": 0.9, "epsilon": 0.1}
 
 
 def _good_rewards(cells: int) -> Rewards:
-    # On a larger board a trap takes longer to kill, and the discount would hide a small cost.
+    # On a larger board a trapped snake dies later, so discounting shrinks the penalty.
     stakes = min(10, max(1, round((cells / USUAL_CELLS) ** 2)))
     return Rewards(food=10, rescue=200 * stakes, death=-100 * stakes, step=-0.05, closer=0.1)
 

@@ -1,6 +1,6 @@
-"""Rooms: the patches of empty cells that the walls and the snake's body keep apart.
+"""Rooms: the connected regions of empty cells, between the walls and the snake's body.
 
-Flooding the whole board at every step would be slow. A move only fills one cell and empties
+A flood fill of the whole board at every step would be slow. A move only fills one cell and empties
 another, so the rooms are kept from step to step, and flooded again only when they split or join.
 """
 

@@ -8,7 +8,7 @@ import { Chart } from "./chart.js";
 
 /** @import { Comparison, Estimate, Outcome } from "../types.js" */
 
-const DASHES = [[], [9, 5], [2, 4], [12, 4, 2, 4], [5, 5], [16, 6]]; // For eyes that mix up colours
+const DASHES = [[], [9, 5], [2, 4], [12, 4, 2, 4], [5, 5], [16, 6]]; // For colour-blind readers
 
 export function Results() {
   const comparison = usePanel("comparison");

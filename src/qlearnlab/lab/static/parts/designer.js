@@ -1,4 +1,4 @@
-// A design in the making: what the agent senses, what it is paid for, and how it then scores.
+// A design being edited: what the agent senses, its rewards, and how it then scores.
 
 import { lab, send, usePanel } from "../lab.js";
 import { Busy, Card, Empty, html, Icon, useEffect, useState } from "../ui.js";

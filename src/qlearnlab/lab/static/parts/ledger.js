@@ -34,7 +34,7 @@ export function Ledger({ update }) {
               ${term("value")} + ${term("alpha")} × ${term("td_error")}
             <//>`
           : html`<${Line} name="New value" result=${term("new_value")}>
-              a network has no cell to write in: it learns from batches of remembered steps
+              a network has no table to update: it learns from batches of remembered steps
             <//>`
       }
     </dl>
@@ -83,7 +83,7 @@ function Outcome({ update: { guess, guessed_right }, terms }) {
   }
   if (!lab.run.has_table) return null;
   if (!terms.td_error)
-    return html`<p class="marked">No surprise, so there is nothing to change.</p>`;
+    return html`<p class="marked">The error is 0, so there is nothing to change.</p>`;
   const better = terms.td_error > 0;
   return html`<div class="nudge ${better ? "up" : "down"}" style="--share: ${terms.alpha}">
     <p>

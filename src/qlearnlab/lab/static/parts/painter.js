@@ -17,7 +17,7 @@ const KEYS = { ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowDown: [1, 0], ArrowLef
 export function Painter({ tiles, onChange }) {
   const [brush, setBrush] = useState("#");
   const [cursor, setCursor] = useState(/** @type {Place} */ ([0, 0]));
-  const stroke = useRef(""); // The mark that the finger now down is laying
+  const stroke = useRef(""); // The mark that the current stroke paints
   const [height, width] = [tiles.length, tiles[0].length];
   const [row, column] = [Math.min(cursor[0], height - 1), Math.min(cursor[1], width - 1)];
 

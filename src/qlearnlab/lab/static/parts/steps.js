@@ -83,7 +83,7 @@ export function StepButtons() {
   </div>`;
 }
 
-/** The visitor takes the wheel: a button for each action, and the arrow keys. */
+/** Steering by hand: a button for each action, and the arrow keys. */
 export function Steering() {
   useEffect(() => {
     /** @param {KeyboardEvent} event */

@@ -28,7 +28,7 @@ const PANELS = {
     <span class="hint">${task.compare?.name} ${task.compare?.values}, with ${task.compare?.seeds} seeds each</span>
   </div>`,
   sensors: () => html`<${Designer} title="What it senses" Form=${Sensors} />`,
-  rewards: () => html`<${Designer} title="What it is paid for" Form=${Rewards} />`,
+  rewards: () => html`<${Designer} title="What it is rewarded for" Form=${Rewards} />`,
   scoreboard: () => html`<${Scoreboard} snakes=${lab.run.world.is_snake} />`,
   arena: Arena,
   board: PlainBoard,

@@ -25,7 +25,7 @@ def watch_ending(game: Playback, evaluation: Evaluation, number: int) -> list[Tr
 
 
 def last_lap(transitions: list[Transition]) -> list[Transition]:
-    """The shortest run of steps that the last half of a game only repeats, if there is one."""
+    """The shortest cycle of steps that fills the last half of a game, if there is one."""
     steps = [step[:3] for step in transitions[len(transitions) // 2 :]]
     for length in range(1, len(steps) // 2 + 1):
         if steps[length:] == steps[:-length]:
