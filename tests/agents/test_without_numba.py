@@ -46,7 +46,9 @@ def in_plain_python():
 
 
 def test_each_run_is_the_same(in_plain_python):
-    assert {case: in_plain_python[case] for case in CASES} == {case: outcome(case) for case in CASES}
+    assert {case: in_plain_python[case] for case in CASES} == {
+        case: outcome(case) for case in CASES
+    }
     assert in_plain_python["callers"][:3] == ["learn", "_learn", "play"]
     assert in_plain_python["dqn"] == 200
     assert not in_plain_python["imported numba"]

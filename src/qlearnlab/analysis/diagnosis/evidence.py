@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.analysis.diagnosis.alpha import NetworkAlpha, TableAlpha
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers, can_compare
+from qlearnlab.analysis.diagnosis.learned import NetworkEvidence, TableEvidence
 from qlearnlab.analysis.diagnosis.replaying import watch_ending
 from qlearnlab.base.numerals import number
 from qlearnlab.runs.defaults import best_known
@@ -36,7 +36,7 @@ class Evidence:
     ) -> None:
         self.run, self.world, self.settings = run, run.world, run.settings
         self.history, self._evaluation = run.history, evaluation
-        self.alpha = TableAlpha(run) if run.has_table else NetworkAlpha(run)
+        self.learned = TableEvidence(run) if run.has_table else NetworkEvidence(run)
         self._spare_steps, self._steps_before = spare_steps, run.world.steps_taken
 
     @cached_property
@@ -92,9 +92,7 @@ class Evidence:
     @cached_property
     def is_blank(self) -> bool:
         """Whether it was never trained, and its values were neither imported nor set by hand."""
-        if self.run.steps:
-            return False
-        return not self.run.has_table or bool((self.run.q.array == self.settings.initial_q).all())
+        return not self.run.steps and not self.learned.has_changed()
 
     @cached_property
     def last_steps(self) -> list[Transition]:

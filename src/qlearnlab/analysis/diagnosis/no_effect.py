@@ -1,7 +1,5 @@
 """`no-effect`: the world ignores its actions, most often because it expects other ones."""
 
-import numpy as np
-
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.replaying import next_transition
@@ -13,7 +11,7 @@ def no_effect(evidence: Evidence) -> Finding | None:
     world, steps = evidence.world, min(PROBING_STEPS, evidence.steps_left)
     if not world.shared or "bins" in world.options or steps < FEWEST_STEPS:
         return None
-    if evidence.run.has_table and _left_a_start(evidence):
+    if evidence.learned.left_a_start():
         return None
     if (evidence.history.lengths[~cut_short(evidence.history)] == 1).any():
         return None  # One choice, and then the end: only the rewards can differ.
@@ -31,9 +29,3 @@ def no_effect(evidence: Evidence) -> Finding | None:
         numbers = {"actions": list(range(len(world.actions)))}
         remedy = Remedy("If step() expects the actions' numbers, say so: {}.", options=numbers)
     return Finding.of("no-effect", message, remedy)
-
-
-def _left_a_start(evidence: Evidence) -> bool:
-    """If nothing changes, every episode takes all its steps in the state of its last one."""
-    history, visits = evidence.history, evidence.run.q.visits.sum(axis=1)
-    return bool((np.bincount(history.last_rows, history.lengths, len(visits)) > visits).any())

@@ -13,12 +13,8 @@ def no_reward(evidence: Evidence) -> Finding | None:
     if not len(history) or history.rewards.any() or evidence.run.engine.total_reward:
         return None
     # Gains and costs that cancel leave totals of 0, but move the values.
-    if (
-        evidence.run.has_table
-        and evidence.settings.initial_q == 0
-        and not evidence.run.imported_from
-        and evidence.run.q.array.any()
-    ):
+    began_at_zero = evidence.settings.initial_q == 0 and not evidence.run.imported_from
+    if began_at_zero and evidence.learned.has_changed():
         return None
     message = (
         f"No reward was ever seen in {counted(len(history), 'episode')} "

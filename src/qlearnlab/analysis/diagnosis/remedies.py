@@ -46,7 +46,7 @@ def _nonzero_alpha(evidence: Evidence) -> Remedy | None:
         return None
     return Remedy(
         "Raise alpha, since at 0 nothing is ever learned: {}.",
-        {"alpha": evidence.alpha.usual} | _longer(evidence),
+        {"alpha": evidence.learned.usual_alpha} | _longer(evidence),
     )
 
 
@@ -89,16 +89,16 @@ def _some_discount(evidence: Evidence) -> Remedy | None:
 
 def _steadier_sarsa(evidence: Evidence) -> Remedy | None:
     """SARSA's exploration adds noise to its targets, even in a deterministic world."""
-    if evidence.settings.algorithm != "sarsa" or not evidence.alpha.stays_high():
+    if evidence.settings.algorithm != "sarsa" or not evidence.learned.alpha_stays_high():
         return None
-    remedy = evidence.alpha.lowered(evidence.advised.alpha)
+    remedy = evidence.learned.lower_alpha(evidence.advised.alpha)
     return remedy._replace(settings=(remedy.settings or {}) | _longer(evidence))
 
 
 def _optimism(evidence: Evidence) -> Remedy | None:
     """Optimistic initial values make untried actions look best. They need a gamma below 1."""
     settings, exact = evidence.settings, evidence.exact
-    if not evidence.run.has_table or settings.gamma == 1 or not evidence.run.steps:
+    if "initial_q" not in settings.as_dict() or settings.gamma == 1 or not evidence.run.steps:
         return None
     if exact and exact.solution:
         if settings.initial_q >= exact.solution.start_value:

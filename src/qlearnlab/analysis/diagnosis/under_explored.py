@@ -21,9 +21,8 @@ def untrained(evidence: Evidence) -> Finding | None:
 
 
 def under_explored(evidence: Evidence) -> Finding | None:
-    if not (
-        reason := _too_little_experience(evidence) if evidence.is_low else _stopped_early(evidence)
-    ):
+    reason = _too_little_experience(evidence) if evidence.is_low else _stopped_early(evidence)
+    if not reason:
         return None
     return Finding.of("under-explored", f"{evidence.performance} {reason}", learn_more(evidence))
 
@@ -54,16 +53,15 @@ def _too_little_experience(evidence: Evidence) -> str | None:
 
 def _stopped_early(evidence: Evidence) -> str | None:
     """A very short run can look good, because even its best episode is poor."""
-    if evidence.exact or evidence.world.hints or not (evidence.run.has_table and evidence.can_play):
+    if evidence.exact or evidence.world.hints or not evidence.can_play:
         return None
-    is_beaten = (
-        len(evidence.history) and evidence.history.rewards.max() > evidence.greedy.rewards.min()
-    )
+    history = evidence.history
+    is_beaten = len(history) and history.rewards.max() > evidence.greedy.rewards.min()
     return _too_novel(evidence) if is_beaten else None
 
 
 def _too_novel(evidence: Evidence) -> str | None:
-    if (share := novelty(evidence)) < 0.1:
+    if (share := evidence.learned.novelty()) < 0.1:
         return None
     return f"{percent(share)} of its steps were moves that it tried only once or twice."
 
@@ -86,15 +84,8 @@ def _still_rising(evidence: Evidence) -> str | None:
 def tries_on_best_route(evidence: Evidence) -> np.ndarray:
     exact = evidence.exact
     assert exact and exact.solution
-    return evidence.run.q.visits[
-        exact.shows[exact.best_route], exact.solution.policy[exact.best_route]
-    ]
-
-
-def novelty(evidence: Evidence) -> float:
-    """The share of training steps spent on moves that were tried only once or twice."""
-    visits = evidence.run.q.visits
-    return float(visits.sum(where=visits <= 2) / evidence.run.steps)
+    route = exact.best_route
+    return evidence.run.q.visits[exact.shows[route], exact.solution.policy[route]]
 
 
 def _plays_badly(evidence: Evidence) -> bool:

@@ -9,7 +9,6 @@ from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
 from qlearnlab.analysis.diagnosis.under_explored import (
     SHORTEST_STRETCH,
     STRETCHES,
-    novelty,
     tries_on_best_route,
 )
 from qlearnlab.analysis.exact.solution import UnboundedError
@@ -28,7 +27,7 @@ def unstable(evidence: Evidence) -> Finding | None:
         return Finding.of("unstable", message, Remedy("Discount them: {}.", {"gamma": 0.99}))
     if not evidence.run.steps or not (reason := _collapse(evidence) or _alpha_too_high(evidence)):
         return None
-    return Finding.of("unstable", reason, evidence.alpha.lowered(evidence.advised.alpha))
+    return Finding.of("unstable", reason, evidence.learned.lower_alpha(evidence.advised.alpha))
 
 
 def _collapse(evidence: Evidence) -> str | None:
@@ -36,7 +35,7 @@ def _collapse(evidence: Evidence) -> str | None:
     scores = evidence.history.scores
     if len(scores) < STRETCHES * SHORTEST_STRETCH:
         return None
-    if not evidence.alpha.may_cause_forgetting(SUSPECT_ALPHA):
+    if not evidence.learned.may_forget(SUSPECT_ALPHA):
         return None
     stretches = np.array_split(scores, STRETCHES)
     means = np.array([stretch.mean() for stretch in stretches])
@@ -57,9 +56,9 @@ def _alpha_too_high(evidence: Evidence) -> str | None:
     """It has trained enough, but each update overwrites what was learned before."""
     alpha = evidence.run.alpha
     if evidence.exact:
-        if not evidence.alpha.stays_high(SUSPECT_ALPHA) or evidence.exact.share_lost < 0.2:
+        if not evidence.learned.alpha_stays_high(SUSPECT_ALPHA) or evidence.exact.share_lost < 0.2:
             return None
-    elif not (evidence.alpha.stays_high() and evidence.is_low):
+    elif not (evidence.learned.alpha_stays_high() and evidence.is_low):
         return None
     if not evidence.run.has_table:
         reason = f"At alpha {evidence.settings.alpha:g}, a network's updates overshoot."
@@ -69,7 +68,7 @@ def _alpha_too_high(evidence: Evidence) -> str | None:
     if evidence.exact:
         is_practised = np.median(tries_on_best_route(evidence)) * alpha >= SETTLING
     else:
-        is_practised = novelty(evidence) < 0.02
+        is_practised = evidence.learned.novelty() < 0.02
     if not is_practised:
         return None
     return (

@@ -1,0 +1,68 @@
+"""What the checks ask about the learned values. A table and a network answer differently."""
+
+import numpy as np
+
+from qlearnlab.analysis.diagnosis.finding import Remedy, rounded
+from qlearnlab.runs.run import Run
+
+HIGH_ALPHA = 0.3
+
+
+class TableEvidence:
+    usual_alpha = 0.1
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.settings = run, run.settings
+
+    def alpha_stays_high(self, high: float = HIGH_ALPHA) -> bool:
+        return self.settings.alpha_decay != "visits" and self.run.alpha >= high
+
+    def may_forget(self, high_alpha: float) -> bool:
+        return self.run.world.noisy and self.alpha_stays_high(high_alpha)
+
+    def lower_alpha(self, advised: float) -> Remedy:
+        text = "Let the learning rate fall, so that luck averages out: {}."
+        return Remedy(text, {"alpha": advised, "alpha_decay": "visits"})
+
+    def has_changed(self) -> bool:
+        """Whether any value is known to differ from the initial one."""
+        return bool((self.run.q.array != self.settings.initial_q).any())
+
+    def left_a_start(self) -> bool:
+        """Whether the visits show a change of state. Without one, all are in an episode's last."""
+        history, visits = self.run.history, self.run.q.visits.sum(axis=1)
+        return bool((np.bincount(history.last_rows, history.lengths, len(visits)) > visits).any())
+
+    def novelty(self) -> float:
+        """The share of training steps spent on moves that were tried only once or twice."""
+        visits = self.run.q.visits
+        return float(visits.sum(where=visits <= 2) / self.run.steps)
+
+
+class NetworkEvidence:
+    """A network counts no visits and starts from random weights, so it shows much less."""
+
+    usual_alpha = 0.001  # Adam's
+
+    def __init__(self, run: Run) -> None:
+        self.alpha = run.settings.alpha
+
+    def alpha_stays_high(self, high: float = HIGH_ALPHA) -> bool:
+        """`high` is on a table's scale, so it does not apply."""
+        return self.alpha >= 0.01
+
+    def may_forget(self, high_alpha: float) -> bool:
+        return True
+
+    def lower_alpha(self, advised: float) -> Remedy:
+        alpha = rounded(min(self.alpha / 4, advised))
+        return Remedy("Lower the learning rate: {}.", {"alpha": alpha})
+
+    def has_changed(self) -> bool:
+        return False
+
+    def left_a_start(self) -> bool:
+        return False
+
+    def novelty(self) -> float:
+        return 0.0
