@@ -188,7 +188,7 @@ def test_rewards_that_make_crashing_the_best_way_out():
 def test_farming_in_a_world_of_ones_own():
     settings = {"episodes": 300, "max_steps": 60, "alpha": 1, "epsilon": 1}
     run = ql.train(Corridor(length=4, step=1, goal=10), **settings)
-    assert "every step cost a little" in top(run, "reward-farming").suggestion
+    assert "every step a small cost" in top(run, "reward-farming").suggestion
     mended = ql.train(Corridor(length=4, step=-0.1, goal=10), **settings)
     assert mended.evaluate().endings == {"terminated": 100}
 

@@ -118,7 +118,7 @@ def test_gamma_1_is_the_limit_of_gammas_below_it():
         world = random_world(seed)
         best = np.max([values for _, values in every_policy(world, 1 - 1e-9)], axis=0)
         if best.max() > 1e5 or best[0] < -1e5:
-            kinds.add(cause := "loop pays" if best.max() > 1e5 else "sure to finish")
+            kinds.add(cause := "loop earns" if best.max() > 1e5 else "sure to finish")
             with pytest.raises(ql.InputError, match=f"unbounded.*{cause}"):
                 ql.solve(world, gamma=1)
             continue
@@ -142,7 +142,7 @@ def test_taxi_at_gamma_1():
 
 
 def test_a_paying_loop_at_gamma_1_is_named():
-    with pytest.raises(ql.InputError, match="unbounded: from state 1, a loop pays"):
+    with pytest.raises(ql.InputError, match="unbounded: from state 1, a loop earns"):
         ql.solve(table_world([[to(1, -5), to(END, 3)], [to(1, 0.001), to(END, 9)]]), gamma=1)
     with pytest.raises(ql.InputError, match="unbounded"):
         ql.solve("robot-lesson", gamma=1)
@@ -166,7 +166,7 @@ def test_a_policy_that_never_finishes_is_infinitely_far_off_at_gamma_1():
 
 def test_a_world_too_slow_for_arithmetic_says_so():
     lucky = [[[(0.5, 0, -1), (0.5, state + 1 if state < 69 else END, -1)]] for state in range(70)]
-    with pytest.raises(ql.InputError, match="rounding swamps"):
+    with pytest.raises(ql.InputError, match="rounding errors hide"):
         ql.solve(table_world(lucky), gamma=1)
 
 

@@ -32,7 +32,7 @@ def test_defaults_are_left_out(robot):
     assert recipe(robot).shell == "qlearnlab train robot-lesson"
     run = ql.Run(ql.world("snake", width=17, height=15, rewards={"food": 3}), alpha=0.5)
     assert recipe(run).shell == "qlearnlab train snake --width 17 --rewards food=3 --alpha 0.5"
-    assert "has not spent its budget" in recipe(run).caveat
+    assert "stopped before the end of its budget" in recipe(run).caveat
 
 
 @pytest.mark.parametrize(
