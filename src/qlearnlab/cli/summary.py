@@ -9,9 +9,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from qlearnlab.analysis.diagnosis.checks import findings_in
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding
-from qlearnlab.analysis.diagnosis.findings import findings_in
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
@@ -21,10 +21,9 @@ from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.views.recipe import flags
-from qlearnlab.views.terminal.curve import Curve
+from qlearnlab.views.terminal.curve import TextCurve
 from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.options import Options
-from qlearnlab.worlds.snake.world import SnakeWorld
 
 DEATHS_SHOWN = 3
 HOW_STEPPED = {
@@ -35,9 +34,8 @@ HOW_STEPPED = {
 
 
 def postmortem_of(run: Run, result: Evaluation) -> Postmortem | None:
-    """For a Snake's table, whose sensors the user may want to mend."""
-    is_snake_table = isinstance(run.world, SnakeWorld) and run.has_table
-    return postmortem(run, result) if is_snake_table else None
+    """For a table whose sensors the user can change."""
+    return postmortem(run, result) if run.world.sensor_help and run.has_table else None
 
 
 def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
@@ -155,7 +153,9 @@ class Summary:
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"
-            yield Curve(run.history.scores, f"{score_name.capitalize()} while exploring: {lately}")
+            yield TextCurve(
+                run.history.scores, f"{score_name.capitalize()} while exploring: {lately}"
+            )
             yield ""
         if self.result:
             yield from evaluation_report(run, self.result, self.random)
@@ -174,7 +174,7 @@ class Summary:
             yield f"\n{grade_report(self.exact.solution, self.exact.policy_value)}"
         elif self.exact:
             yield f"\nGap from optimal: none can be given. {self.exact.refusal}"
-        elif self.run.world.mode == "table":
+        elif self.run.world.model:
             yield "\nGap from optimal: this world is large, so ask with qlearnlab solve FILE.qrun."
         if self.findings:
             yield from ("", finding_report(self.findings[0]))

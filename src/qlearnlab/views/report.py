@@ -3,19 +3,21 @@
 from importlib import import_module, resources
 from typing import Any
 
+from markupsafe import Markup
+
 import qlearnlab
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
-from qlearnlab.views.markup import Html, tag
+from qlearnlab.views.elements import tag
 
 # Browsers then run no script and fetch nothing, whatever the page holds.
 SELF_CONTAINED = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def report(subject: Run | Sweep, path: PathLike) -> None:
-    """Write the report of a run or a sweep to an .html file. One that is there is replaced."""
+    """Write the report of a run or a sweep to an .html file. An existing file is replaced."""
     if typed_path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError("To save a report, end the file's name in .html.")
     with atomic_write(path) as file:
@@ -35,7 +37,7 @@ def report_html(subject: Run | Sweep) -> str:
         tag("meta", content=SELF_CONTAINED, **{"http-equiv": "Content-Security-Policy"}),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("title", page.title(subject)),
-        tag("style", Html(css)),
+        tag("style", Markup(css)),
     )
     body = tag(
         "body",

@@ -12,13 +12,12 @@ from qlearnlab.analysis.sweeps.design import COUNTS, MEASURES, RECENT_EPISODES
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.settings import Settings
-from qlearnlab.worlds.table import TableWorld
 from qlearnlab.worlds.world import World
 
 FIGURES = (*MEASURES, *COUNTS)
 
 
-class Outcome(NamedTuple):
+class TrialResult(NamedTuple):
     configuration: int
     seed: int
     figures: tuple[Any, ...] = (None,) * len(FIGURES)
@@ -26,7 +25,7 @@ class Outcome(NamedTuple):
     error: str | None = None
 
 
-class Task(NamedTuple):
+class TrialSpec(NamedTuple):
     """All that a worker needs for a run, except its seed."""
 
     make_world: Callable[[], World]
@@ -38,7 +37,9 @@ class Stopped(BaseException):
     """Ends a run because the sweep was stopped. It does not count as a failure."""
 
 
-def trial(configuration: int, task: Task, seed: int, stopped: Callable[[], bool]) -> Outcome:
+def trial(
+    configuration: int, task: TrialSpec, seed: int, stopped: Callable[[], bool]
+) -> TrialResult:
     """Raises `Stopped` soon after `stopped()` becomes true."""
 
     def watch(run: Run) -> None:
@@ -55,7 +56,7 @@ def trial(configuration: int, task: Task, seed: int, stopped: Callable[[], bool]
         *(recent.scores, recent.rewards, history.scores, history.rewards),
     )
     figures = (*map(_mean, measured), run.episodes, run.steps)
-    return Outcome(configuration, seed, figures, blocks_of(history))
+    return TrialResult(configuration, seed, figures, blocks_of(history))
 
 
 def in_words(error: BaseException) -> str:
@@ -69,9 +70,9 @@ def in_words(error: BaseException) -> str:
 
 def _always_the_same(world: World) -> bool:
     """Whether every greedy episode repeats the first."""
-    if not isinstance(world, TableWorld) or world.noisy:
+    if not world.model or world.noisy:
         return False
-    return np.count_nonzero(world.transitions.start) == 1
+    return np.count_nonzero(world.model.transitions.start) == 1
 
 
 def _mean(values: np.ndarray) -> float | None:
