@@ -25,6 +25,7 @@ COMMANDS = {
     "table": "Show a saved run's Q-table.",
     "solve": "Work out a world's exact values and best actions, or grade a run or a table.",
     "diagnose": "Say why a saved run did not learn, and what to try.",
+    "check": "Run a student's Q-learning code, and name its mistakes.",
     "sweep": "Compare settings fairly, over many seeds.",
     "plot": "Draw a run or a sweep, as PNG, SVG or GIF.",
     "export": "Write a Q-table, a policy, a history or a sweep's runs for other programs.",
