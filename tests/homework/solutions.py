@@ -1,4 +1,4 @@
-"""Right homework: one file in each style, which the tests then spoil, and others written otherwise."""
+"""Right homework: one file in each style, and others that are written otherwise."""
 
 ROBOT = """
 import random
@@ -251,7 +251,8 @@ import numpy as np
 def epsilon_greedy(Q, state, epsilon):
     return np.random.randint(Q.shape[1]) if np.random.rand() < epsilon else Q[state].argmax()
 def bellman(Q, state, action, reward, next_state, done, alpha, gamma):
-    Q[state, action] += alpha * (reward + gamma * Q[next_state].max() * (not done) - Q[state, action])
+    target = reward + gamma * Q[next_state].max() * (not done)
+    Q[state, action] += alpha * (target - Q[state, action])
 def train(env, episodes=5000, alpha=0.1, gamma=0.9, max_epsilon=1, min_epsilon=0.1, decay=0.005):
     Q = np.zeros((env.observation_space.n, env.action_space.n))
     for episode in range(episodes):

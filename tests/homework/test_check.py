@@ -131,6 +131,7 @@ def test_another_mistake_gets_the_smallest_case(examine):
         (r"< epsilon", "< epsilon**2", "wrong-choice"),
         (r", key=row.get", "", "wrong-choice"),
         (r"total \+=", "total =", "wrong-episode"),
+        (r"\.values\(\)\)", ")", "error"),
         (r"break", "pass", "wrong-episode"),
         (r"range\(max_steps\)", "range(200)", "wrong-episode"),
         (r"max\(epsilon_min, (.*)\)", r"\1", "wrong-decay"),

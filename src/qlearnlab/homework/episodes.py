@@ -7,13 +7,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 
 from qlearnlab.homework import updates
 from qlearnlab.homework.choices import check_choice
 from qlearnlab.homework.layouts import ROWS, Layout
 from qlearnlab.homework.report import FaultError
-from qlearnlab.homework.student import Student
+from qlearnlab.homework.student import STATES, Student, space
 from qlearnlab.homework.updates import Case, Result, agree, worked
 from qlearnlab.homework.watch import Watch, epsilon_in
 
@@ -22,15 +21,12 @@ ALPHA, GAMMA = 0.5, 0.9
 
 
 class Corridor:
-    """Any action leads on to the next state. It is the robot lesson's kind of env, or Gymnasium's."""
+    """Any action leads on to the next state. It answers as the lesson's env, or as Gymnasium's."""
 
     def __init__(self, layout: Layout, length: int, is_gymnasium: bool = False) -> None:
         self.layout, self.length, self.is_gymnasium = layout, length, is_gymnasium
         self.actions = list(layout.actions)
-        self.action_space, self.observation_space = (
-            Discrete(len(self.actions), seed=0),
-            Discrete(16),
-        )
+        self.action_space, self.observation_space = space(len(self.actions)), space(STATES)
         self.taken: list[Any] = []  # In this episode
         self.epsilons: list[float | None] = []  # As the caller of each step saw it
 
@@ -40,9 +36,7 @@ class Corridor:
 
     def step(self, action: Any) -> tuple[Any, ...]:
         if len(self.taken) == self.length:
-            raise FaultError(
-                "wrong-episode", f"Step {self.length} said done, but it stepped again."
-            )
+            raise FaultError("wrong-episode", "It took another step after the episode was done.")
         self.taken.append(action)
         self.epsilons.append(epsilon_in(sys._getframe(1)))
         steps = len(self.taken)
@@ -140,14 +134,15 @@ def _check_learning(
 
 
 def _check_exploring(student: Student) -> Iterator[Result]:
-    """Whether epsilon reaches the choice. With alpha 0, an episode leaves the values alone."""
+    """Whether epsilon reaches the choice. Each episode starts from the same values."""
 
     def first_action() -> Any:
-        return in_corridor(student, "episode", 1, alpha=0.0)[0].taken[0]
+        before = student.values()
+        env, _ = in_corridor(student, "episode", 1)
+        student.layout.fill(student.table, before)
+        return env.taken[0]
 
-    if student.functions["episode"].takes("alpha") and student.functions["episode"].takes(
-        "epsilon"
-    ):
+    if student.functions["episode"].takes("epsilon"):
         yield from check_choice(student, first_action)
 
 

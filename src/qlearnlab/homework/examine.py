@@ -14,7 +14,7 @@ from unittest import mock
 import numpy as np
 
 from qlearnlab.homework import choices, decay, episodes, updates
-from qlearnlab.homework.layouts import Layout, layouts_for
+from qlearnlab.homework.layouts import ROBOT_ACTIONS, ROWS, Layout, layouts_for
 from qlearnlab.homework.loading import load
 from qlearnlab.homework.names import role_of
 from qlearnlab.homework.report import FaultError, Report, remark
@@ -122,8 +122,10 @@ def _fit_layout(student: Student) -> None:
         for layout in layouts_for(table, lists)
     ]
     if not options:
-        raise FaultError("cannot-check", f"No Q-table was found for {first}.")
-    best, most = options[0], (-1, -1)
+        raise FaultError("cannot-check", f"{first} has no Q-table with {ROWS} states or more.")
+    if first.takes("table") and "choice" not in student.functions and list(ROBOT_ACTIONS) in lists:
+        options = options[:1]  # The lesson's. With rows as lists, max(q_table[state]) would pass.
+    best, most = options[0], -1
     for option in options:
         student.table_name, student.layout = option
         try:
@@ -132,13 +134,13 @@ def _fit_layout(student: Student) -> None:
             break  # Its check will say so.
         if fit > most:
             best, most = option, fit
-        if fit == (6, 3):
+        if fit == 6:
             break
     student.table_name, student.layout = best
 
 
-def _fit(student: Student, layout: Layout) -> tuple[int, int]:
-    """Up to 3 points each for the update and the choice: it runs, it uses the table, it is right."""
+def _fit(student: Student, layout: Layout) -> int:
+    """Up to 3 points each for the update and the choice: it runs, uses the table, is right."""
     update, choice = (0 if job in student.functions else 3 for job in ("update", "choice"))
     with contextlib.suppress(Exception, SystemExit):
         case = updates.first_case(len(layout.actions))
@@ -151,7 +153,7 @@ def _fit(student: Student, layout: Layout) -> tuple[int, int]:
         counts = [choices.count_choices(student, choose, values, each, 20) for each in (0, 1)]
         are_actions = all(isinstance(key, int) for each in counts for key in each)
         choice = 1 + are_actions + (are_actions and any(each[1] > 14 for each in counts))
-    return update + choice, update
+    return update + choice
 
 
 def _check_training(student: Student) -> Iterator[Result]:

@@ -41,7 +41,8 @@ class Layout:
     def fill(self, table: Any, values: np.ndarray) -> None:
         for state, row in zip(self._keys(), values.tolist()):
             if self.kind == "pairs":
-                table.update({(state, action): value for action, value in zip(self.actions, row)})
+                for action, value in zip(self.actions, row):
+                    table[state, action] = value
             elif self.kind == "array":
                 table[state][:] = row
             else:
@@ -68,7 +69,7 @@ class Layout:
 
 
 def _same(one: Any, other: Any) -> bool:
-    return np.all(one == other) if np.isscalar(one) == np.isscalar(other) else False  # type: ignore[return-value]
+    return np.isscalar(one) == np.isscalar(other) and bool(np.all(one == other))
 
 
 def layouts_for(table: Any, named: list[Sequence[Any]]) -> Iterator[Layout]:
@@ -78,7 +79,8 @@ def layouts_for(table: Any, named: list[Sequence[Any]]) -> Iterator[Layout]:
     """
     kinds: Sequence[str] = _KINDS if table is None else [k for k in _KINDS if k != "array"]
     states = list(_STATES)
-    lists = [*named, *(range(len(each)) for each in named)] or [ROBOT_ACTIONS, range(4)]
+    named = named or [ROBOT_ACTIONS]
+    lists = [*named, *(range(len(each)) for each in named)]
     row = None
     if isinstance(table, np.ndarray | list):
         array = np.asarray(table, object)
@@ -90,7 +92,7 @@ def layouts_for(table: Any, named: list[Sequence[Any]]) -> Iterator[Layout]:
     elif table or getattr(table, "default_factory", None):
         row = next(iter(table.values())) if table else table.default_factory()
         if isinstance(row, dict):
-            kinds, lists = ["dicts"], [list(row)] if row else lists
+            kinds, lists = ["dicts"], [list(row), *lists]
         else:
             kinds = [{np.ndarray: "arrays", list: "lists"}.get(type(row), "pairs")]
         keys = [key[0] if kinds == ["pairs"] and isinstance(key, tuple) else key for key in table]

@@ -141,8 +141,11 @@ class Report:
     def add(self, new: Remark) -> None:
         """An error that two parts run into is reported once."""
         remarks = self.notes if new.code in NOTES else self.findings
-        if all((old.code, old.example) != (new.code, new.example) for old in remarks):
+        same = [old for old in remarks if (old.code, old.example) == (new.code, new.example)]
+        if not same:
             remarks.append(new)
+        elif same[0].part == "file":  # It was first met in the file's own training.
+            remarks[remarks.index(same[0])] = new
 
     def faults_in(self, part: str) -> list[Remark]:
         return [finding for finding in self.findings if finding.part == part]

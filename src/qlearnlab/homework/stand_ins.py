@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 from unittest import mock
 
+import gymnasium
+
 from qlearnlab.homework.watch import Stop, Watch
 
 WINDOWS = ("pygame", "matplotlib", "pylab", "seaborn", "tkinter", "turtle")
@@ -51,7 +53,8 @@ def standing_in(watch: Watch) -> Iterator[dict[str, StandIn]]:
     def import_(name: str, globals: Any = None, *rest: Any, **keywords: Any) -> Any:
         package = name.partition(".")[0]
         if not watch.is_students((globals or {}).get("__file__") or ""):
-            return real_import(name, globals, *rest, **keywords)
+            with watch.paused():
+                return real_import(name, globals, *rest, **keywords)
         if package not in WINDOWS:
             is_neighbour = (watch.file.parent / f"{package}.py").exists()
             with (
@@ -59,7 +62,8 @@ def standing_in(watch: Watch) -> Iterator[dict[str, StandIn]]:
                 contextlib.nullcontext() if is_neighbour else watch.paused(),
             ):
                 return real_import(name, globals, *rest, **keywords)
-        return replaced.setdefault(package, StandIn(package))
+        stand_in = replaced.setdefault(package, StandIn(package))
+        return gymnasium if package == "gym" else stand_in  # Gymnasium is Gym's successor.
 
     def input_(prompt: object = "") -> NoReturn:
         raise Stop("asks-for-input")

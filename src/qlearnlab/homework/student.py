@@ -18,9 +18,11 @@ import qlearnlab as ql
 from qlearnlab.homework.layouts import ROWS, Layout
 from qlearnlab.homework.names import job_of, role_of, roles_in
 from qlearnlab.homework.report import FaultError
+from qlearnlab.homework.stand_ins import StandIn
 from qlearnlab.homework.watch import Watch
 
 _OTHER_METHOD = re.compile("sarsa|double|dqn|deep|dyna|monte|random|human", re.IGNORECASE)
+STATES = 16  # In the world that a constructor is told of
 # For arguments that have no default, when a check does not care about them
 _USUAL = {"alpha": 0.5, "gamma": 0.9, "epsilon": 0.5, "first_epsilon": 0.5, "floor": 0.0}
 _USUAL |= {"decay": 0.5, "episodes": 100, "max_steps": 50, "episode": 0, "seed": 0}
@@ -93,6 +95,8 @@ class Student:
             settings = {"first_epsilon": settings["epsilon"], "floor": 0.0} | settings
         self.settings, self.objects, self.table = settings, {}, None
         self._set(self.module, settings)
+        if isinstance(vars(self.module).get("env", StandIn("")), StandIn | SimpleNamespace):
+            vars(self.module)["env"] = self._surroundings()["env"]  # Its own was never made.
         for owner in self.classes:
             self.objects[owner] = self._new(owner)
         if values is not None:
@@ -164,10 +168,13 @@ class Student:
 
     def _call(self, function: Function, target: Any, given: Any, most_steps: int = 0) -> Any:
         given = self._surroundings() | self.settings | given
+        own = self.watch.constructed.get(function.function.__code__, {})
         positional, keywords = [], {}
         for name, parameter in _parameters(function).items():
             role = function.roles[name]
-            if role in given:
+            if name in own and role not in (*_USUAL, "table"):
+                value = own[name]
+            elif role in given:
                 value = given[role]
             elif parameter.default is not parameter.empty:
                 value = parameter.default
@@ -184,19 +191,20 @@ class Student:
 
     def _surroundings(self) -> dict[str, Any]:
         actions = self.layout.actions
-        action_space, state_space = _space(len(actions)), _space(16)
+        action_space, state_space = space(len(actions)), space(STATES)
         env = SimpleNamespace(action_space=action_space, observation_space=state_space)
-        env.actions, env.nA, env.nS = list(actions), len(actions), 16
+        env.actions, env.nA, env.nS = list(actions), len(actions), STATES
         return {
             **{"env": env, "action_space": action_space, "state_space": state_space},
-            **{"actions": list(actions), "n_actions": len(actions), "n_states": 16},
+            **{"actions": list(actions), "n_actions": len(actions), "n_states": STATES},
             **{"rng": self.rng, "agent": next(iter(self.objects.values()), None)},
             **({} if self.table is None else {"table": self.table}),
         }
 
 
 @functools.cache
-def _space(size: int) -> Discrete:
+def space(size: int) -> Discrete:
+    """Shared, since a new one with the same seed would repeat its draws."""
     return Discrete(size, seed=0)
 
 

@@ -1,4 +1,4 @@
-"""Checking the update. A mistake is named only if its rule gives the student's result every time."""
+"""Checking the update. A mistake is named only if its rule gives all the student's results."""
 
 import itertools
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -204,7 +204,7 @@ def _smallest(case: Case, differs: Callable[[Case], bool]) -> Case:
 
 def _simpler(case: Case) -> Iterator[Case]:
     def below(number: float) -> list[float]:
-        halved = [float(int(number / 2))] * (abs(number) > 3)
+        halved = [float(int(number / 2))] if abs(number) > 3 else []
         return [each for each in (0.0, 1.0, -1.0, *halved) if abs(each) < abs(number)]
 
     if case.done or case.truncated:

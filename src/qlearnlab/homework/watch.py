@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Iterator
 from numbers import Real
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 from qlearnlab.homework.names import job_of, role_of, roles_in
@@ -32,6 +32,7 @@ class Watch:
         self.file, self.seconds = file, seconds
         self.sources = {str(file), *map(str, file.parent.glob("*.py"))}
         self.deadline, self.most_steps = 0.0, 0
+        self.constructed: dict[CodeType, dict[str, Any]] = {}  # The file's own last arguments
         self.steps: list[Step] = []
         self.epsilons: list[float | None] = []  # At each call to the student's choice
 
@@ -75,6 +76,8 @@ class Watch:
                 code = "missing-module" if isinstance(error, ModuleNotFoundError) else "error"
         frames = traceback.extract_tb(error.__traceback__)
         places = [self.quote(each.filename, each.lineno or 0) for each in frames]
+        if code == "error" and not any(places):  # Our call did not fit the student's code.
+            code = "cannot-check"
         return FaultError(code, "\n".join([*list(filter(None, places))[-1:], text]))
 
     def quote(self, filename: str, line: int) -> str:
@@ -93,6 +96,8 @@ class Watch:
         return self._trace
 
     def _record(self, frame: FrameType) -> None:
+        if frame.f_code.co_name == "__init__":
+            self.constructed[frame.f_code] = dict(frame.f_locals)
         job, _ = job_of(frame.f_code.co_name, frame.f_code) or ("", 0)
         if job not in ("update", "choice"):
             return
@@ -112,7 +117,7 @@ _OURS = (__file__, contextlib.__file__)  # They must be left to put the tracer a
 
 
 def epsilon_in(frame: FrameType) -> float | None:
-    """The epsilon that a running function sees: its own, its object's, or a global that it names."""
+    """The epsilon that a running function sees: its own, its object's, or a global."""
     own = getattr(frame.f_locals.get("self"), "__dict__", {})
     named = {name: frame.f_globals.get(name) for name in frame.f_code.co_names}
     for name, value in (*frame.f_locals.items(), *own.items(), *named.items()):
