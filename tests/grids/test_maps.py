@@ -168,7 +168,7 @@ def test_the_command_line_trains_on_a_map(cli, tmp_path):
 def test_other_files_are_refused_with_the_cause():
     with pytest.raises(ql.InputError, match="not UTF-8"):
         read_map(joined("").encode("utf-16"), "a.txt")
-    with pytest.raises(ql.InputError, match=r"no \.xlsx workbook"):
+    with pytest.raises(ql.InputError, match=r"not an \.xlsx workbook"):
         read_map(b"S.G", "a.xlsx")
     with pytest.raises(ql.InputError, match="Several sheets may hold a map: 'One', 'Two'"):
         read_map(workbook(One=ROWS, Two=ROWS), "a.xlsx")
