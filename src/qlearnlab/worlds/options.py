@@ -92,7 +92,7 @@ class Options:
     slip: Annotated[float, Real(0, 1), "Maps: the chance that a move goes sideways."]
     bins: Annotated[list[int], Several(), "Boxes: how many bins, for all dimensions or for each."]
     bounds: Annotated[Any, Kind(), "Boxes: each dimension's range, such as [[-1,1],[0,5]]."]
-    masks: Annotated[bool, Switch(), "Use the environment's action mask. On by default."]
+    masks: Annotated[bool, Switch(), "Use the action mask. On, except for an imported table."]
     mode: Annotated[str, Choice(MODES), "Your world: step it, or read its table of outcomes."]
 
 
