@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from qlearnlab.agents.agent import Agent
     from qlearnlab.analysis.diagnosis.findings import diagnose
     from qlearnlab.analysis.exact.solution import solve
+    from qlearnlab.analysis.logs.fitting import fit
     from qlearnlab.analysis.postmortem import postmortem
     from qlearnlab.analysis.sweeps.folder import load_sweep
     from qlearnlab.analysis.sweeps.results import Sweep
@@ -37,6 +38,7 @@ _HOMES = {
     "World": "worlds.world",
     "diagnose": "analysis.diagnosis.findings",
     "export": "views.exports",
+    "fit": "analysis.logs.fitting",
     "load": "runs.loading",
     "load_sweep": "analysis.sweeps.folder",
     "mdp": "worlds.mdp",
@@ -57,6 +59,7 @@ __all__ = [
     "World",
     "diagnose",
     "export",
+    "fit",
     "load",
     "load_sweep",
     "mdp",

@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "Train Snake, and watch it play beside a random agent.",
     "lab": "Open the lab: watch it learn in your browser.",
     "train": "Train an agent, or carry on with a saved run.",
+    "fit": "Learn from a log of transitions, in a CSV file or a workbook.",
     "evaluate": "Measure a saved run's greedy play, beside a random agent's.",
     "play": "Watch a saved run play, beside a random agent.",
     "table": "Show a saved run's Q-table.",

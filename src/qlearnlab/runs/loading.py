@@ -11,10 +11,13 @@ from qlearnlab.base.files import PathLike, typed_path
 from qlearnlab.base.scripts import load_script
 from qlearnlab.errors import InputError
 from qlearnlab.runs import importing, run_file, saved_world
+from qlearnlab.runs.coverage import Coverage
 from qlearnlab.runs.evaluation import COUNT
+from qlearnlab.runs.importing.own_runs import in_world
 from qlearnlab.runs.run import Change, Run
 from qlearnlab.runs.settings import ALGORITHM, Settings, check_given, known_settings
 from qlearnlab.worlds import sources
+from qlearnlab.worlds.own_loop import OwnLoopWorld
 from qlearnlab.worlds.world import World
 
 # From a file's outline of its world, and its settings, to the world and the settings to use
@@ -95,8 +98,12 @@ def read(
     algorithm = algorithm and ALGORITHM.check("algorithm", algorithm)
     try:
         header, folders = run_file.read(file)
-        run = _untrained(header, world, options, admit, _algorithms_in(header, algorithm))
+        gets_world = world is not None and header["world"]["mode"] == OwnLoopWorld.mode
+        source, given = (None, {}) if gets_world else (world, options)
+        run = _untrained(header, source, given, admit, _algorithms_in(header, algorithm))
         _restore(run, header, folders)
+        if gets_world:
+            run = in_world(run, name, world, options)
     except run_file.TooNewError as error:
         raise InputError(
             f"{name} is in format {error}, and this qlearnlab reads up to {run_file.VERSION}. "
@@ -157,6 +164,7 @@ def _untrained(
 def _restore(run: Run, header: Mapping[str, Any], saved: run_file.Folders) -> None:
     run.imported_from = str(header["imported_from"]) if header.get("imported_from") else None
     run.imported_columns = [*map(str, header.get("imported_columns") or ())] or None
+    run.coverage = Coverage.checked(header["coverage"]) if header.get("coverage") else None
     run.trained_in = saved_world.other_than(header["world"], run.world)
     run.last_episode = COUNT.check("last_episode", header["last_episode"])
     run.last_step = COUNT.check("last_step", header["last_step"])

@@ -137,7 +137,7 @@ def start_episode(world: Dynamics, agent: Agent, now: Any, notes: Any) -> None:
 def choose(agent: Agent, state: Any, notes: Any, orders: Orders) -> Any:
     state = np.int64(state)
     if rarely(orders.action != AGENT_CHOOSES):
-        agent.explored = False
+        agent.explored &= not orders.watched  # In the user's own loop, it chose a moment ago.
         return np.uint32(orders.action)
     if orders.checks_choose is None:
         return np.uint32(agent.choose(state))

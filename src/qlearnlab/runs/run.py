@@ -16,15 +16,16 @@ from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
 from qlearnlab.runs import run_file, saved_world
 from qlearnlab.runs.checkpoints import Checkpoints
+from qlearnlab.runs.coverage import Coverage
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.engine import Engine
 from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
 from qlearnlab.runs.history import History
 from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import ENDLESS
-from qlearnlab.runs.own_loop import OwnLoop, ending_of
+from qlearnlab.runs.own_loop import OwnLoop
 from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
-from qlearnlab.runs.settings import Settings, check_given, overlay, own_settings
+from qlearnlab.runs.settings import Settings, algorithm_in, check_given, overlay, own_settings
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork
 from qlearnlab.values.qtable import LearnedTable
@@ -38,6 +39,7 @@ Progress = bool | Callable[["Run"], Any] | None
 _SAVED = (
     "given",
     "changes",
+    "coverage",
     "imported_from",
     "imported_columns",
     "last_episode",
@@ -84,9 +86,11 @@ class Run:
         options = {name: settings.pop(name) for name in declarations(Options) if name in settings}
         given = check_given(settings)
         made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
+        if made.mode == OwnLoopWorld.mode and algorithm_in(given).agent.has_network:
+            raise InputError(f"{given['algorithm']} needs a world. Without one, use a table.")
         self._set_up(made, settings_for(made, given), given)
         if world is None:
-            self._own_loop().get_ready()  # It compiles now, and not when the robot is moving.
+            self._own_loop()  # It compiles now, and not when the robot is moving.
 
     @classmethod
     def with_settings(cls, world: World, settings: Settings, given: dict[str, Any]) -> "Run":
@@ -102,6 +106,7 @@ class Run:
         self.imported_from: str | None = None  # The name of the file that its table came from
         self.imported_columns: list[str] | None = None  # Their order there, if the user gave it
         self.trained_in: str | None = None  # If it was loaded into another world, its own
+        self.coverage: Coverage | None = None  # Of the log, if `ql.fit` made it
         self.seconds = 0.0  # Spent training
 
         self.learner = Learner(world, settings)
@@ -117,7 +122,7 @@ class Run:
         if not self.has_table:
             raise InputError(f"A {self.settings.algorithm} run has a network, not a table.")
         if self._loop:
-            self._loop.steps_left = 0  # Values may be set, and rows added.
+            self._loop.expect_changes()
         return LearnedTable(self.store)
 
     @property
@@ -170,6 +175,7 @@ class Run:
         self, *, progress: Progress = None, checkpoint: PathLike | None = None, **settings: Any
     ) -> "Run":
         """Train for more `episodes` or `steps`, or else finish the budget. Settings may change."""
+        self.world.check_can_play()
         self.change(**settings)
         self.learner.refresh()
         if self.world.shared:  # Or the result would depend on whether it was evaluated meanwhile.
@@ -244,6 +250,7 @@ class Run:
 
     def advance_to(self, step: int) -> None:
         """Train until this many steps have been taken in all, whatever the budget."""
+        self.world.check_can_play()
         step, chunks = COUNT.check("step", step), chunk_sizes(self.world)
         self.learner.refresh()
         patience, self.engine.patience = self.engine.patience, ENDLESS
@@ -255,6 +262,7 @@ class Run:
 
     def step(self, action: Hashable | None = None) -> Step:
         """Take one step, with this action or the agent's own, and learn from it."""
+        self.world.check_can_play()
         column = None if action is None else self.world.column_of(action)
         self.learner.refresh()
         agent, engine = self.learner.ready()[0], self.engine
@@ -295,8 +303,8 @@ class Run:
 
         `truncated` says that it was only cut short, so that `next_state` still has a future.
         """
-        loop, ending = self._loop or self._own_loop(), ending_of(terminated, truncated)
-        loop.learn(state, action, reward, next_state, ending, next_action_mask)
+        loop = self._loop or self._own_loop()
+        loop.learn(state, action, reward, next_state, (terminated, truncated), next_action_mask)
 
     def scene(self) -> Scene:
         """The learner's world as it stands."""
@@ -327,7 +335,7 @@ class Run:
         """Write a .qrun file, replacing any that is there only once the new one is whole."""
         if self.imported_from == typed_path(path).name:
             raise InputError(
-                f"{path} is the table that this run imported. Save the run as a .qrun."
+                f"{path} is the table that this run imported. Save the run as a new .qrun."
             )
         with atomic_write(path) as file:
             self.write(file)
@@ -364,7 +372,8 @@ class Run:
         run_file.write(file, header, folders)
 
     def _own_loop(self) -> OwnLoop:
-        if self.world.can_play or not self.has_table or self.world.endings != ENDINGS:
+        takes_any_step = self.store.states.grows and self.world.endings == ENDINGS
+        if self.world.can_play or not (self.has_table and takes_any_step):
             raise InputError(
                 "choose and learn are for a table with no world, as from ql.Run(actions=[...]). "
                 "With a world, use step to learn and act to play."
@@ -389,6 +398,8 @@ class Run:
 
     def __repr__(self) -> str:
         trained = f"{self.episodes:,} episodes, {self.steps:,} steps"
+        if self.coverage:
+            trained = f"fitted to {self.coverage.in_brief()}" + f"; {trained}" * (self.steps > 0)
         where = f"{self.world.name} ({self.world.mode})"
         return f"<Run of {self.settings.algorithm} on {where}: {trained}>"
 

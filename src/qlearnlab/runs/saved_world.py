@@ -27,22 +27,22 @@ Saved = Mapping[str, Any]  # What `described` wrote
 def described(world: World) -> dict[str, Any]:
     attributes = None if world.attributes is None else dict(world.attributes)
     spelling = 1 if world.plain is plain_in_format_1 else 2
-    data = {"mdp": data} if (data := world.as_data()) else {}
+    data = {"data": data} if (data := world.as_data()) else {}
     return outline(world) | {"attributes": attributes, "spelling": spelling} | data
 
 
 def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) -> World:
     """`source` and `given` are what the user passed: a world or its source, and options."""
-    if given and (saved["portable"] or (source is None and saved["mode"] != OwnLoopWorld.mode)):
+    if saved["mode"] == OwnLoopWorld.mode:
+        return OwnLoopWorld.again(saved, given)
+    if given and (saved["portable"] or source is None):
         raise InputError(f"a run keeps its world, {next(iter(given))} included")
     # An environment that was stepped is stepped again, even if it could now be a table.
     mode = {"mode": "python"} if saved["mode"] == "python" and saved["name"] not in WORLDS else {}
     if saved["portable"] and source in (None, saved["name"]):
         return sources.rebuild(saved["name"], mode | saved["options"])
-    if source is None and "mdp" in saved:
-        return Mdp.from_data(saved["mdp"])
-    if source is None and saved["mode"] == OwnLoopWorld.mode:
-        return OwnLoopWorld.again(saved, given)
+    if source is None and "data" in saved:
+        return Mdp.from_data(saved["data"])
     if source is None:
         return _spelling_as(saved, AbsentWorld(saved, max_steps))
 
@@ -70,8 +70,6 @@ def world_for(saved: Saved, max_steps: int, source: Any, given: dict[str, Any]) 
 
 def other_than(saved: Saved, world: World) -> str | None:
     """The saved world in a few words, if this is another."""
-    if saved["mode"] == OwnLoopWorld.mode:  # It had no world, so none is another.
-        return None
     if world.name.rpartition(":")[2] != saved["name"].rpartition(":")[2]:  # As in module:Id-v0
         return str(saved["name"])
     if saved["mode"] != world.mode and saved["name"] not in WORLDS:
@@ -144,8 +142,6 @@ def _spelling_as(saved: Saved, world: World) -> World:
 def _check_fit(saved: Saved, world: World) -> None:
     given = _as_json(outline(world))
     pairs = {name: (saved[name], given[name]) for name in ("actions", "size")}
-    if saved["mode"] == OwnLoopWorld.mode:
-        del pairs["size"]
     pairs |= {
         name: (saved["options"].get(name), given["options"].get(name))
         for name in SHAPING_STATES

@@ -9,6 +9,7 @@ import csv
 import functools
 import io
 import itertools
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -41,14 +42,12 @@ class Sheet:
 
     read: Callable[[], Iterable[tuple[int, list[str]]]]
     separator: str = ""
+    unit: str = "line"  # What messages call a row
 
     def rows(self) -> Iterator[Row]:
         """The rows that are not blank."""
         for line, raw in self.read():
-            cells = list(map(str.strip, raw))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
+            if cells := _stripped(raw):
                 yield Row(line, cells)
 
     @functools.cached_property
@@ -65,13 +64,40 @@ class Sheet:
 
     def below(self, header: Row) -> Iterator[Row]:
         """The rows under a header, each as wide as it. Footnotes and its repeats are left out."""
-        width = len(header.cells)
-        for line, cells in self.rows():
-            if line <= header.line or cells == header.cells or _is_footnote(cells):
-                continue
-            if len(cells) > width:
-                raise InputError(f"line {line} has more cells than the lines above it.")
-            yield Row(line, cells + [""] * (width - len(cells)))
+        for line, raw in self.read():
+            if line > header.line and (cells := self._fitted(header, line, raw)):
+                yield Row(line, cells)
+
+    def columns(
+        self, header: Row, places: Sequence[int], most_rows: int
+    ) -> tuple[list[int], list[list[str]]]:
+        """The lines that `below` gives, and two or more of their columns, perhaps not stripped.
+
+        It is several times quicker, since it tidies only rows that look unusual in the first one.
+        """
+        first, width, pick = places[0], len(header.cells), operator.itemgetter(*places)
+        unusual = ("", header.cells[first])
+        lines: list[int] = []
+        picked: list[str] = []
+        for line, cells in itertools.dropwhile(lambda row: row[0] <= header.line, self.read()):
+            is_usual = len(cells) == width and cells[first].strip() not in unusual
+            if is_usual or (cells := self._fitted(header, line, cells)):
+                lines.append(line)
+                picked += pick(cells)
+                if len(lines) > most_rows:
+                    raise InputError(f"it is too large: the limit is {most_rows:,} rows.")
+        return lines, [picked[at :: len(places)] for at in range(len(places))]
+
+    def _fitted(self, header: Row, line: int, raw: list[str]) -> list[str]:
+        """A row's cells, as many as the header's; or none, if it holds no data."""
+        cells, width = _stripped(raw), len(header.cells)
+        if not cells or cells == header.cells or _is_footnote(cells):
+            return []
+        if len(raw) > width and self.separator:
+            cells = _with_brackets_joined(cells, self.separator)
+        if len(cells) > width:
+            raise InputError(f"line {line} has more cells than the lines above it.")
+        return cells + [""] * (width - len(cells))
 
     def numbers(self, cells: Sequence[str], lines: Sequence[int]) -> np.ndarray:
         """Cells as numbers, given equally many from each of `lines`. A blank is NaN."""
@@ -80,7 +106,7 @@ class Sheet:
         texts = [cell.translate(TYPOGRAPHY) for cell in cells]
 
         def quoted(at: int) -> str:
-            return f"{cells[at]!r:.40} on line {lines[at * len(lines) // len(cells)]}"
+            return f"{cells[at]!r:.40} on {self.unit} {lines[at * len(lines) // len(cells)]}"
 
         # One file has one decimal mark.
         not_point, not_comma = (_first_unlike(form, texts) for form in (WITH_POINT, WITH_COMMA))
@@ -144,6 +170,23 @@ def _text_rows(data: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
             yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"it is no CSV file ({error}).") from error
+
+
+def _stripped(raw: list[str]) -> list[str]:
+    cells = list(map(str.strip, raw))
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _with_brackets_joined(cells: list[str], separator: str) -> list[str]:
+    """A program that prints (1, 2) without quotes has it split in two."""
+    joined: list[str] = []
+    depth = 0
+    for cell in cells:
+        joined.append(joined.pop() + separator + cell if depth > 0 else cell)
+        depth += cell.count("(") + cell.count("[") - cell.count(")") - cell.count("]")
+    return cells if depth else joined
 
 
 def _is_footnote(cells: list[str]) -> bool:

@@ -72,6 +72,14 @@ class ActionNames:
                 return places
         return None
 
+    def columns(self, names: Sequence[str]) -> list[int] | None:
+        """The column of each of these names, if each is another action."""
+        for form, known in self._spellings:
+            columns = [known[form(name)] for name in names if form(name) in known]
+            if len(set(columns)) == len(names):
+                return columns
+        return None
+
     def numbered(self, names: Sequence[str]) -> list[int] | None:
         """Where 0, 1, 2... stand among these names, if each is there once."""
         return _places([_loosely(name) for name in names], len(self))

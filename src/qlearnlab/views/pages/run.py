@@ -28,11 +28,16 @@ def title(run: Run) -> str:
 
 def sections(run: Run) -> Iterator[Html]:
     greedy = quick_evaluation(run.learner) if can_play(run) else None
+    is_own_loop = run.world.mode == "loop"
     yield facts("figures", figures(run, greedy))
     if greedy:
         yield section("Diagnosis", _diagnosis(run, greedy))
+    elif is_own_loop:
+        yield note("This run has no world, so it is not played or diagnosed here.")
     else:
         yield note("This run was opened without its world, so it is not played or diagnosed here.")
+    if run.coverage:
+        yield section("The log", *map(note, str(run.coverage).splitlines()))
     if run.episodes:
         yield section("Learning", *_curves(run, greedy))
     if greedy:
@@ -43,7 +48,8 @@ def sections(run: Run) -> Iterator[Html]:
             yield section("Policy", drawing(policy_map(run), "Values and arrows on the map"))
         yield section("Q-table", q_table(run.q, MOST_ROWS))
     yield section("Settings", *_settings(run))
-    yield reproduction(recipe(run))
+    if not is_own_loop:  # Only the user's own program can repeat it.
+        yield reproduction(recipe(run))
 
 
 def figures(run: Run, greedy: Evaluation | None) -> dict[str, str]:
