@@ -135,6 +135,12 @@ def test_a_log_of_random_play_solves_its_world(tmp_path):
     assert run.coverage.share == 1
 
 
+def test_a_world_may_have_actions_that_the_log_lacks(tmp_path):
+    ql.fit([(0, "Down", -1, 4, True)]).save(tmp_path / "a.qrun")
+    run = ql.load(tmp_path / "a.qrun", world="FrozenLake-v1", mode="python")
+    assert (run.act(0), run.q.allowed.all(), run.q.visits[0].tolist()) == (1, True, [0, 1, 0, 0])
+
+
 def spread(header, form, rows=ROWS):
     return "\n".join([header, *(form.format(*row, i=i) for i, row in enumerate(rows))])
 
@@ -148,17 +154,31 @@ FILES = {
     "index": spread(",t,s_t,a_t,r_t,s_t+1,done,note", '{i},{i},"{}",{},{},"{}",{},ok'),
     "words": CLEAN.replace("True", " YES").replace("False", "").replace("(0, 2)", "goal"),
     "blank end": CLEAN.replace('"(0, 2)"', "").replace('"(1, 0)"', "None"),
-    "no done": spread("state;action;reward;next_state", "{};{};{};{}").replace("(0, 2)", "").replace("(1, 0)", ""),
-    "arrays": spread("state,action,reward,next_state,done", "[{0[0]} {0[1]}],{1},{2},[ {3[0]}. {3[1]}.],{4}"),
-    "parts": spread("next_y,x,y,action,reward,next_x,done,next_action", "{3[1]},{0[0]},{0[1]},{1},{2},{3[0]}.0,{4},up"),
-    "rows": spread("r,c,action,reward,r_next,c_next,done", "{0[0]},{0[1]},{1},{2},{3[0]},{3[1]},{4}"),
+    "no done": spread("state;action;reward;next_state", "{};{};{};{}")
+    .replace("(0, 2)", "")
+    .replace("(1, 0)", ""),
+    "arrays": spread(
+        "state,action,reward,next_state,done", "[{0[0]} {0[1]}],{1},{2},[ {3[0]}. {3[1]}.],{4}"
+    ),
+    "parts": spread(
+        "next_y,x,y,action,reward,next_x,done,next_action",
+        "{3[1]},{0[0]},{0[1]},{1},{2},{3[0]}.0,{4},up",
+    ),
+    "rows": spread(
+        "r,c,action,reward,r_next,c_next,done", "{0[0]},{0[1]},{1},{2},{3[0]},{3[1]},{4}"
+    ),
     "no next": spread("obs_0,obs_1,action,reward,done", "{0[0]},{0[1]},{1},{2},{4}"),
     "episodes": "episode;state;action;reward\n1;(0, 0);right;-0.5\n;(0, 1);left;-0.5\n"
     ";(0, 0);right;-0.5\n;(0, 1);right;10\n2;(0, 0);up;-2",
     "final rows": "state;action;reward;done\n(0, 0);right;-0.5;0\n(0, 1);left;-0.5;0\n"
     "(0, 0);right;-0.5;0\n(0, 1);right;10;0\n(0, 2);;;1\n(0, 0);up;-2;1\n(1, 0);;;",
+    "numbered": spread(
+        "obs_1,obs_2,a,r,next_obs_1,next_obs_2,done", "{0[0]},{0[1]},{1},{2},{3[0]},{3[1]},{4}"
+    ),
+    "twos": spread("x,y,a,r,x2,y2,done", "{0[0]},{0[1]},{1},{2},{3[0]},{3[1]},{4}"),
+    "after": spread("State before|Move|Reward (points)|State after|Game over", "{}|{}|{}|{}|{}"),
     "header twice": CLEAN + CLEAN,
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -240,6 +260,8 @@ HEADER = "state,action,reward,next_state,done\n"
         ("0,1,0,1,0", "no header"),
         (HEADER, "no rows"),
         ("state,action,points\n0,0,0", r"\(state, action, points\) is the reward"),
+        ("s0,a,r,s1\n0,0,0,0", "'s0' and 's1' may be the state and the next_state"),
+        ("prev_state,a,r,state\n0,0,0,0", "may be the state and the next_state"),
         ("x,y,action,reward\n0,0,0,0", "is the state"),
         ("s,obs,action,reward\n0,0,0,0", "both 's' and 'obs' could be the state"),
         ("obs_0,obs_1,a,r,next_obs_0\n0,0,0,0,0", "'obs_1' has no next_ column"),
@@ -272,6 +294,7 @@ def test_a_doubtful_file_gets_a_message(text, message, fit_text):
         ([*ROWS, (1, 2)], {}, "row 5 has 2 values"),
         ([(0, "a", 1, (0, 1), 0), (0, "a", (0, 1), 1, 0)], {}, "on row 1 is not a number"),
         (ROWS, {"actions": ["left", "right"]}, "Unknown action 'up'"),
+        ([([1, [2, 3]], 0, 1, None, 1)], {"bins": 3}, "must be 3 numbers"),
         (ROWS, {"gamma": 2}, "gamma must be"),
         (ROWS, {"columns": {"rewrd": 2}}, "Did you mean 'reward'"),
         (ROWS, {"algorithm": "dqn"}, "needs a world"),

@@ -105,7 +105,7 @@ def test_it_gives_the_run_that_train_gives():
     list(drive(ours, 500))
     assert as_dict(ours) == as_dict(theirs)
     assert ours.history.epsilons.tolist() == theirs.history.epsilons.tolist()
-    assert ours.learner.agent.explorations == theirs.learner.agent.explorations > 0
+    assert ours.agent.explorations == theirs.agent.explorations > 0
 
 
 def test_without_numba_it_gives_the_same_table():

@@ -12,14 +12,14 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 import qlearnlab
-from qlearnlab.cli.mistakes import explained, print_own_traceback
+from qlearnlab.cli.errors import explained, print_own_traceback
 from qlearnlab.errors import InputError
 
 # Each is the function of that name in the module of that name, imported when it is run.
 COMMANDS = {
     "demo": "Train Snake, and watch it play beside a random agent.",
     "lab": "Open the lab: watch it learn in your browser.",
-    "train": "Train an agent, or carry on with a saved run.",
+    "train": "Train an agent, or continue a saved run.",
     "fit": "Learn from a log of transitions, in a CSV file or a workbook.",
     "evaluate": "Measure a saved run's greedy play, beside a random agent's.",
     "play": "Watch a saved run play, beside a random agent.",
@@ -29,7 +29,7 @@ COMMANDS = {
     "sweep": "Compare settings fairly, over many seeds.",
     "plot": "Draw a run or a sweep, as PNG, SVG or GIF.",
     "export": "Write a Q-table, a policy, a history or a sweep's runs for other programs.",
-    "report": "Write one HTML file that tells all about a run or a sweep.",
+    "report": "Write an HTML report of a run or a sweep.",
     "worlds": "List the built-in worlds, or describe one.",
 }
 

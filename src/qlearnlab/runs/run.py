@@ -24,7 +24,7 @@ from qlearnlab.runs.history import History
 from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.own_loop import OwnLoop
-from qlearnlab.runs.pacing import chunk_sizes, gentle_interrupt
+from qlearnlab.runs.pacing import chunk_sizes, deferred_interrupt
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, overlay, own_settings
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork
@@ -132,6 +132,11 @@ class Run:
         return LearnedNetwork(self.store)
 
     @property
+    def agent(self) -> Any:
+        """The algorithm's object as it stands now, with all that it keeps."""
+        return self.learner.agent
+
+    @property
     def history(self) -> History:
         return self.engine.history
 
@@ -221,7 +226,7 @@ class Run:
             return
         # Compile first, while Ctrl-C is immediate and the run's clock is stopped.
         self.engine.advance(self.learner.ready()[0], steps=0, until_episode=0)
-        with gentle_interrupt() as interrupted:
+        with deferred_interrupt() as interrupted:
             for steps in chunk_sizes(self.world):
                 # A Python world cannot be saved part-way through an episode.
                 can_pause = self.world.mode != "python" or not self.engine.playing
@@ -385,7 +390,7 @@ class Run:
     def _use(self, changed: set[str]) -> None:
         self.engine.train_with(self.settings, changed)
         if self.validator and changed - {"episodes", "steps", "alpha", "gamma", "epsilon"}:
-            self.validator.start_afresh()
+            self.validator.restart()
         if changed & {"episodes", "steps"}:
             episodes, steps = self.settings.episodes, self.settings.steps
             self.last_episode = ENDLESS if episodes is None else self.episodes + episodes
@@ -400,7 +405,7 @@ class Run:
         trained = f"{self.episodes:,} episodes, {self.steps:,} steps"
         if self.coverage:
             trained = f"fitted to {self.coverage.in_brief()}" + f"; {trained}" * (self.steps > 0)
-        where = f"{self.world.name} ({self.world.mode})"
+        where = self.world.name + f" ({self.world.mode})" * (self.world.mode != OwnLoopWorld.mode)
         return f"<Run of {self.settings.algorithm} on {where}: {trained}>"
 
 

@@ -1,8 +1,9 @@
 """A log's column, read as numbers, as yes or no, or as states and actions."""
 
 import contextlib
+import itertools
 import re
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from qlearnlab.errors import InputError
 from qlearnlab.runs.sheets import Sheet, is_number
 from qlearnlab.runs.spelling import parse
-from qlearnlab.worlds.plain import plain
+from qlearnlab.worlds.plain import atoms, plain
 
 BLANK = -1  # The code of an empty cell
 MISSING = frozenset(("", "nan", "NaN", "<NA>", "NA", "N/A", "#N/A", "None", "null", "NULL"))
@@ -27,7 +28,7 @@ _NOT_NUMBERS = re.compile(r"(?:np\.)?(?:float\d*|u?int\d*|array)\(|dtype=\w+|[(\
 class Column:
     name: str
     cells: list[Any]
-    lines: Sequence[int]  # For messages
+    lines: Any  # For messages: each cell's line or row
     sheet: Sheet
     is_text: bool  # Whether text in it may spell a value, such as (1, 2)
 
@@ -49,7 +50,7 @@ class Column:
     def flags(self) -> np.ndarray:
         """A blank is no."""
         distinct, codes = encoded(self.cells)
-        words = [str(cell).strip() for cell in distinct]
+        words = [" ".join(map(str, atoms(plain(cell)))).strip() for cell in distinct]
         for code, word in enumerate(words):
             if word not in MISSING and word.lower() not in (*YES, *NO):
                 raise self.fault(int((codes == code).argmax()), "It must be true or false.")
@@ -58,21 +59,21 @@ class Column:
     def values(self, missing: frozenset[str] = MISSING) -> tuple[list[Any], np.ndarray]:
         """The different values in it, and each cell's place among them, or BLANK."""
         distinct, codes = encoded(self.cells)
-        first_rows = np.unique(codes, return_index=True)[1]
+        first_rows = _first_places(codes)
         filled = [code for code, cell in enumerate(distinct) if not self._is_blank(cell, missing)]
         read = self._read([self.cells[row] for row in first_rows[filled]], first_rows[filled])
         # Two spellings, such as 1 and 1.0, may be one value.
         new_codes = encoded(read)[1]
         recode = np.full(len(distinct), BLANK)
         recode[filled] = new_codes
-        return [read[at] for at in np.unique(new_codes, return_index=True)[1]], recode[codes]
+        return [read[at] for at in _first_places(new_codes)], recode[codes]
 
     def measurements(self) -> np.ndarray:
         """A row of numbers for each cell, which holds one or several. A blank is a row of NaN."""
         first = next((cell for cell in self.cells if not self._is_blank(cell, MISSING)), "")
-        if np.ndim(first) == 0 and not str(first).rstrip().endswith((")", "]")):
+        if not str(plain(first)).rstrip().endswith((")", "]")):
             return self.numbers()[:, None]
-        width = len(_parts(first))
+        width = len(_parts(first) if isinstance(first, str) else list(atoms(plain(first))))
         numbers = np.full((len(self.cells), width), np.nan)
         for row, cell in enumerate(self.cells):
             try:
@@ -90,17 +91,18 @@ class Column:
         return cell is None or plain(cell) == "nan" or type(cell).__name__ == "NAType"
 
     def _read(self, cells: list[Any], rows: np.ndarray) -> list[Any]:
-        if not self.is_text:
-            return cells
+        cells = self._parsed(cells, rows) if self.is_text else cells
+        # Whole numbers turn into floats in an array, or in a column with a blank in it.
+        return [int(it) if isinstance(it, float) and it.is_integer() else it for it in cells]
+
+    def _parsed(self, cells: list[Any], rows: np.ndarray) -> list[Any]:
         cells = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
         if all(isinstance(cell, str) and is_number(cell) for cell in cells):
             if any(re.match(r"0\d", cell) for cell in cells):  # A board such as 001020 is text.
                 return cells
             if any("," in cell for cell in cells):
                 cells = self._with_commas(cells, rows)
-        values = (_parsed(cell) if isinstance(cell, str) else cell for cell in cells)
-        # A column with a blank in it is saved as floats.
-        return [int(each) if type(each) is float and each.is_integer() else each for each in values]
+        return [_value_of(cell) if isinstance(cell, str) else cell for cell in cells]
 
     def _with_commas(self, cells: list[str], rows: np.ndarray) -> list[Any]:
         """1,5 is a number beside 2, and a pair beside 2,0 where commas also part the columns."""
@@ -117,15 +119,20 @@ class Column:
 
 def encoded(cells: list[Any]) -> tuple[list[Any], np.ndarray]:
     """The different cells in the order in which they come, and each one's place among them."""
+    places: dict[Any, int] = defaultdict(itertools.count().__next__)
     try:
-        places = dict.fromkeys(cells, 0)
+        codes = np.fromiter(map(places.__getitem__, cells), np.int64, len(cells))
     except TypeError:  # Lists and arrays have no hash.
         return encoded(list(map(plain, cells)))
-    places = dict(zip(places, range(len(places))))
-    return list(places), np.fromiter(map(places.__getitem__, cells), np.int64, len(cells))
+    return list(places), codes
 
 
-def _parsed(text: str) -> Any:
+def _first_places(codes: np.ndarray) -> np.ndarray:
+    """Where each code from `encoded` first comes."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+
+def _value_of(text: str) -> Any:
     value = parse(_GAP.sub(",", text) if _ARRAY.fullmatch(text) else text)
     return text if value is None else value  # An action may be called none.
 

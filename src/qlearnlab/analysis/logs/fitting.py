@@ -15,7 +15,7 @@ import numpy as np
 
 from qlearnlab.analysis.exact.chains import TooSlowError
 from qlearnlab.analysis.exact.model import Model
-from qlearnlab.analysis.exact.optimum import PayingLoopError, optimum
+from qlearnlab.analysis.exact.optimum import PositiveLoopError, optimum
 from qlearnlab.analysis.logs.cells import BLANK
 from qlearnlab.analysis.logs.headers import checked_columns
 from qlearnlab.analysis.logs.sources import columns_of
@@ -67,13 +67,15 @@ def fit(
         unseen_value = Real().check("unseen_value", unseen_value)
     name = typed_path(log).name if isinstance(log, str | os.PathLike) else "the log"
     try:
-        steps = steps_in(columns_of(log, given), bins, bounds, notes)
+        steps = steps_in(found := columns_of(log, given), bins, bounds, notes)
         every_action = _sorted(steps.actions, steps.actions) if actions is None else actions
         run = Run(OwnLoopWorld.of({"actions": every_action, **steps.binning}), **settings)
         run.coverage = _fill(run, steps, unseen_value)
     except InputError as error:
         raise InputError(f"Cannot fit {name}: {error}") from error.__cause__
     run.imported_from = name
+    if len(parts := [each.name for each in found["state"]]) > 1 and "state" not in given:
+        notes.append(f"A state is taken to be ({', '.join(parts):.200}).")
     is_sparse = 2 * run.coverage.states > run.coverage.transitions
     if is_sparse and any(isinstance(part, float) for part in atoms(run.q.states[-1])):
         notes.append("Few of its states come twice. If they are measurements, give bins.")
@@ -107,7 +109,8 @@ def _fill(run: Run, steps: Steps, unseen_value: float | None) -> Coverage:
     q.visits[:] = visits
     run.learner.refresh()
     tried, once, unseen = (int(np.count_nonzero(each)) for each in (visits, visits == 1, is_unseen))
-    return Coverage(len(state), steps.skipped, *visits.shape, tried, once, unseen, unseen_value)
+    size = len(q), len(q.actions)
+    return Coverage(len(state), steps.skipped, *size, tried, once, unseen, unseen_value)
 
 
 def _worst_return(steps: Steps, horizon: float) -> float:
@@ -147,7 +150,7 @@ def _action_values(table: Transitions, gamma: float, states: Sequence[Any]) -> n
     model = Model.of(table)
     try:
         values, policy = optimum(model, gamma)
-    except PayingLoopError as loop:
+    except PositiveLoopError as loop:
         raise unbounded(loop.state, "a loop pays for ever") from None
     except TooSlowError:
         raise InputError(

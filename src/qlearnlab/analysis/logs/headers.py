@@ -1,7 +1,7 @@
 """Which of a log's columns holds the state, the action, the reward and so on."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from qlearnlab.errors import InputError, unknown
@@ -9,7 +9,7 @@ from qlearnlab.runs.sheets import heading
 
 Roles = dict[str, list[int]]  # The places of each role's columns. Only states may have several.
 
-_STATE = "state|s|obs|observation|current_state|current_obs|old_state|prev_state|from_state"
+_STATE = "(?:(?:current|old|prev|previous|last|from)_)?(?:state|s|obs|observation)(?:_before)?"
 # Each role's usual names. Its own name wins over the others.
 NAMES = {
     "action": "action|a|act|move|action_taken|chosen_action",
@@ -26,7 +26,7 @@ HOW_TO_NAME = (
     "or --columns state=x+y,reward=points in a command."
 )
 _NEXT = re.compile(
-    r"(?:next_?|new_|to_)(.+)|(.+?)(?:_?next|_new|_?prime|_t\+1|_tp?1|['’′_])|(s|state|obs)_?2"
+    r"(?:next_?|new_|to_)(.+)|(.+?)(?:_?next|_?prime|_(?:new|after|t\+1|tp?1|)|['’′])"
 )
 _PART = re.compile(rf"(?:{_STATE})(?:_|(?=\d))(.+)")  # Such as obs_0 or state_x
 
@@ -65,11 +65,11 @@ def roles_in(header: Sequence[str], given: Mapping[str, list[str]]) -> Roles:
     free = {at: name for at, name in free.items() if not any(at in it for it in roles.values())}
 
     # In r, c, next_r, next_c, the r is a row and no reward.
-    later = {at: base for at, name in free.items() if (base := _before_next(name))}
-    for role, names in NAMES.items():
-        places = [at for at, name in free.items() if _is_one_of(names, name)]
+    later = {at: base for at, name in free.items() if (base := _before_next(name, free.values()))}
+    for role in [role for role in NAMES if role not in roles]:
+        places = [at for at, name in free.items() if _is_one_of(NAMES[role], name)]
         places = [at for at in places if len(free[at]) > 1 or free[at] not in later.values()]
-        roles.setdefault(role, _one(role, places, header))
+        roles[role] = _one(role, places, header)
     # A SARSA log has next_action, and that is no part of a state.
     taken = {_simple(header[at]) for role in NAMES for at in roles[role]}
     later = {at: base for at, base in later.items() if base not in taken and "mask" not in base}
@@ -83,6 +83,8 @@ def roles_in(header: Sequence[str], given: Mapping[str, list[str]]) -> Roles:
             raise InputError(f"none of its columns ({listed:.200}) is the {role}. {HOW_TO_NAME}")
     if "next_state" not in roles:
         roles["next_state"] = _next_among(later, roles["state"], header)
+    if not roles["next_state"] and "state" not in given:
+        _check_no_next(now, roles, header)
     if len(roles["next_state"]) not in (0, len(roles["state"])):
         raise InputError(f"the state and the next state need as many columns. {HOW_TO_NAME}")
     return {role: places for role, places in roles.items() if places}
@@ -107,6 +109,15 @@ def _next_among(later: dict[int, str], state: list[int], header: Sequence[str]) 
         if not places:
             raise InputError(f"the column {header[at]!r} has no next_ column. {HOW_TO_NAME}")
     return [at for places in found for at in _one("next_state", places, header)]
+
+
+def _check_no_next(now: dict[int, str], roles: Roles, header: Sequence[str]) -> None:
+    """In s0, a, r, s1 and in prev_state, a, r, state, the last column may be the next state."""
+    wholes = [at for at, name in now.items() if _is_one_of(_STATE, name)]
+    first, last = min(wholes + roles["state"]), max(wholes + roles["state"])
+    if len(wholes) > 1 or first < roles["action"][0] < last:
+        both = f"{header[first]!r} and {header[last]!r}"
+        raise InputError(f"{both} may be the state and the next_state. {HOW_TO_NAME}")
 
 
 def _one(role: str, places: list[int], header: Sequence[str]) -> list[int]:
@@ -136,8 +147,10 @@ def _is_one_of(names: str, name: str) -> bool:
     return re.fullmatch(f"(?:{names})(?:(?<=...)s)?", name) is not None  # Or its plural
 
 
-def _before_next(name: str) -> str:
+def _before_next(name: str, names: Collection[str]) -> str:
     """`x` for `next_x`, and nothing for a name that is no next one."""
+    if (base := re.sub("_?2$", "", name)) != name and base in names:  # As s2, beside s
+        return base
     return "".join(match.groups("")) if (match := _NEXT.fullmatch(name)) else ""
 
 

@@ -36,7 +36,7 @@ def columns_of(log: Any, given: Given) -> Columns:
         raise InputError(f"its columns have different lengths: {sorted(lengths)}.")
     # Rows of Python values are taken as they are. Those of `csv.reader` are all text.
     is_text = is_frame or any(isinstance(cell, str) for cell in cells[roles["reward"][0]][:1])
-    how = range(lengths.pop()), Sheet(list, ",", "row"), is_text
+    how = np.arange(lengths.pop()), Sheet(list, ",", "row"), is_text
     return {role: [Column(str(names[at]), cells[at], *how) for at in roles[role]] for role in roles}
 
 
@@ -54,8 +54,8 @@ def _in_file(path: PathLike, given: Given) -> Columns:
     sheet, header = _header_in(read_sheets(data, file.suffix.lower()), given)
     roles = roles_in(header.cells, given)
     places = list(dict.fromkeys(itertools.chain(roles["reward"], *roles.values())))
-    lines, columns = sheet.columns(header, places, MOST_ROWS)
-    cells = dict(zip(places, columns))
+    numbers, columns = sheet.columns(header, places, MOST_ROWS)
+    cells, lines = dict(zip(places, columns)), np.array(numbers)
     return {
         role: [Column(header.cells[at], cells[at], lines, sheet, True) for at in roles[role]]
         for role in roles

@@ -130,13 +130,14 @@ def _joined(now: Column, later: Column, terminated: np.ndarray) -> Column:
     for row in np.flatnonzero(terminated).tolist():
         cells[len(terminated) + row] = ""
     name = f"{now.name} or {later.name}"
-    return replace(now, name=name, cells=cells, lines=[*now.lines, *later.lines])
+    return replace(now, name=name, cells=cells, lines=np.tile(now.lines, 2))
 
 
 def _states(parts: list[Column], bins: Any, bounds: Any) -> tuple[list[Any], np.ndarray, Any]:
     """The different states, each cell's place among them or BLANK, and the bins that were used."""
+    options: dict[str, Any] = {}
     if bins is None and bounds is None:
-        options, read = {}, [part.values() for part in parts]
+        read = [part.values() for part in parts]
         if len(read) == 1:
             return *read[0], options
     else:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.filling import fill
-from qlearnlab.runs.importing.found import Found
+from qlearnlab.runs.importing.filling import fill, with_rest_below
 from qlearnlab.runs.importing.names import ActionNames
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.run import Run
-from qlearnlab.runs.spelling import spell
+from qlearnlab.runs.spelling import FORBIDDEN, spell
 from qlearnlab.values.qtable import QTable
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.plain import plain
@@ -33,10 +33,12 @@ def in_world(old: Run, name: str, source: Any, options: dict[str, Any]) -> Run:
     q, columns = old.q, _columns(old.world, world)
     known = np.flatnonzero(q.visits.any(axis=1) | (q.array != q.initial).any(axis=1))
     states = [q.states[row] if binning else _state(q.states[row], run.q) for row in known]
-    values = np.full((len(known), len(world.actions)), -np.inf)
-    values[:, columns] = np.where(q.allowed, q.array, -np.inf)[known]
-    rows = fill(run, Found(values, states), list(range(len(world.actions))), notes=[])
-    run.q.visits[np.ix_(rows, columns)] = q.visits[known]
+    values = np.full((len(known), len(world.actions)), np.nan)
+    values[:, columns] = q.array[known]
+    values = with_rest_below(values, ~np.isnan(values), q.initial)
+    values[:, columns] = np.where(q.allowed[known], values[:, columns], FORBIDDEN)
+    rows = fill(run, ParsedTable(values, states), list(range(len(world.actions))), notes=[])
+    run.q.visits[rows[:, None], columns] = q.visits[known]
     run.imported_from, run.trained_in = PurePath(name).name, old.world.name
     run.coverage = old.coverage
     return run

@@ -1,16 +1,18 @@
 """The grid robot: it drives forward, turns on the spot, and senses how far it is from a wall."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from qlearnlab.base.rng import Rng
 from qlearnlab.worlds.grids.cells import (
     COLLISION,
     CRASH_REWARD,
     GOAL,
     GOAL_REWARD,
     HOLE,
+    STEPS,
     Cells,
     MapWorld,
     slips,
@@ -23,11 +25,20 @@ from qlearnlab.worlds.grids.marks import Marks
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.states import States
-from qlearnlab.worlds.table import HEADINGS, TableWorld
+from qlearnlab.worlds.table import HEADINGS, TableSimulation, TableWorld
 from qlearnlab.worlds.transitions import Transitions
+from qlearnlab.worlds.world import Highlight, Scene, Simulation
 
 # The layout and the lesson's rewards are from Kev's Robots' "Reinforcement Learning for Beginners".
 LESSON_MAP = ("S..#...", ".#...#.", ".......", "#..#...", ".....#.", ".#.....", "......G")
+LESSON_SETTINGS = {
+    "episodes": 500,
+    "alpha": 0.2,
+    "gamma": 0.9,
+    "epsilon_start": 1.0,
+    "decay_rate": 0.995,
+    "epsilon_min": 0.01,
+}
 
 ACTIONS = ("forward", "turn_left", "turn_right", "stop")
 BANDS = ("near", "near", "medium", "medium", "far")  # By the number of clear cells ahead
@@ -36,7 +47,9 @@ BANDS = ("near", "near", "medium", "medium", "far")  # By the number of clear ce
 def robot_lesson(rewards: Mapping[str, float] | None = None) -> TableWorld:
     usual = {"forward": 1, "turn": -0.1, "stop": -0.1, "goal": 50, "collision": -10}
     options = {"rewards": with_rewards(usual, rewards)}
-    return _robot("robot-lesson", Cells(LESSON_MAP), 200, options)
+    world = _robot("robot-lesson", Cells(LESSON_MAP), 200, options)
+    world.preset = LESSON_SETTINGS
+    return world
 
 
 def robot(
@@ -83,9 +96,32 @@ class RobotStates(States):
         return row
 
 
+class RobotWorld(MapWorld):
+    states: RobotStates
+
+    def simulation(self, rng: Rng, states: States, learning: bool) -> Simulation:
+        return RobotSimulation(self, self._dynamics._replace(rng=rng))
+
+    def action_towards(self, direction: str, scene: Scene, state: int) -> str:
+        quarter_turns = (HEADINGS.index(direction) - HEADINGS.index(scene.heading)) % 4
+        return ("forward", "turn_right", "turn_right", "turn_left")[quarter_turns]
+
+
+class RobotSimulation(TableSimulation):
+    world: RobotWorld
+
+    def highlights(self, state: int) -> Iterator[Highlight]:
+        """Its own cell, and the clear cells ahead, as far as it can sense."""
+        yield from super().highlights(state)
+        scene, states = self.scene(state), self.world.states
+        step = states.cells.spacing * STEPS[HEADINGS.index(scene.heading)]
+        for distance in range(1, states.clear_ahead.flat[state] + 1):
+            yield {"kind": "safe", "place": scene.agent + distance * step}
+
+
 def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> TableWorld:
     headings = np.tile(np.arange(4), len(cells))
-    return MapWorld(
+    return RobotWorld(
         name,
         _transitions(cells, options["rewards"], options.get("slip", 0.0)),
         RobotStates(cells),
@@ -97,7 +133,7 @@ def _robot(name: str, cells: Cells, limit: int, options: dict[str, Any]) -> Tabl
     )
 
 
-def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transitions:
+def _transitions(cells: Cells, rewards: Mapping[str, float], slip: float) -> Transitions:
     turns, chances = slips(slip)
     shape = (len(cells), 4, len(ACTIONS), len(turns))  # [cell, heading, action, outcome]
     here = np.arange(4 * len(cells), dtype=np.int32).reshape(-1, 4)
@@ -108,7 +144,9 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
     for action, turn in ((1, -1), (2, 1), (3, 0)):
         next_state[:, :, action] = np.roll(here, -turn, axis=1)[..., None]
     reward = np.empty(shape)
-    reward[:] = np.array([pay["forward"], pay["turn"], pay["turn"], pay["stop"]])[:, None]
+    reward[:] = np.array([rewards["forward"], rewards["turn"], rewards["turn"], rewards["stop"]])[
+        :, None
+    ]
 
     # A slip keeps the heading, and only scrapes a wall. Driving into one is a collision.
     heading = np.arange(4, dtype=np.int32)[:, None]
@@ -117,7 +155,7 @@ def _transitions(cells: Cells, pay: Mapping[str, float], slip: float) -> Transit
     next_state[:, :, 0] = 4 * target + heading
     ending[:, :, 0] = np.where(collides, COLLISION, cells.ending[target])
     for code, name in ((GOAL, "goal"), (COLLISION, "collision"), (HOLE, "hole")):
-        reward[ending == code] = pay.get(name, 0)
+        reward[ending == code] = rewards.get(name, 0)
     reward[:, :, 0] = cells.with_prizes(reward[:, :, 0], target)
 
     over = cells.ending > 0  # Nothing happens after the end.

@@ -1,4 +1,4 @@
-"""A run on a table world, beside that world's exact answers."""
+"""A run on a table world, compared with that world's exact solution."""
 
 import math
 from dataclasses import replace
@@ -11,41 +11,40 @@ from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.solution import Solution, policy_of, solve
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
-from qlearnlab.worlds.table import TableWorld
 
-# Beyond these, solving would hold up a summary for more than a few seconds.
+# Above these limits, solving would delay a summary by more than a few seconds.
 MOST_CHANCE_OUTCOMES, MOST_NETWORK_STATES = 5_000_000, 50_000
 
 
 def can_compare(run: Run) -> bool:
-    world = run.world
-    if not isinstance(world, TableWorld):
+    if not (world := run.world.model):
         return False
     if not run.has_table and world.size > MOST_NETWORK_STATES:
         return False
     return not world.noisy or world.transitions.probability.size <= MOST_CHANCE_OUTCOMES
 
 
-class Comparison:
+class ExactAnswers:
     def __init__(self, run: Run) -> None:
-        assert isinstance(run.world, TableWorld)
-        self.world, self.shows = run.world.fully_observed, run.world.shows
-        self.settings, self.start = run.settings, run.world.transitions.start
-        self.policy = policy_of(run, run.world)
+        world = run.world.model
+        assert world
+        self.world, self.shows = world.fully_observed, world.shows
+        self.settings, self.start = run.settings, world.transitions.start
+        self.policy = policy_of(run, world)
         self.solution: Solution | None = None
         self.refusal: InputError | None = None  # Why there is no solution
         try:
             self.solution = solve(run)
         except InputError as error:
             self.refusal = error
-        self.model = self.solution.model if self.solution else Model.of(run.world.transitions)
+        self.model = self.solution.model if self.solution else Model.of(world.transitions)
 
     @cached_property
     def policy_value(self) -> float:
         assert self.solution
         try:
             return self.solution.policy_value(self.policy)
-        except InputError:  # It takes so long to finish that it as good as never does.
+        except InputError:  # It takes so long to finish that we count it as never.
             return -math.inf
 
     @property
@@ -78,10 +77,10 @@ class Comparison:
 
     @cached_property
     def share_lost(self) -> float:
-        """The gap as a share of all that is at stake, or else the share of goals that it misses."""
+        """The gap relative to the size of the rewards, or else the share of goals missed."""
         if self.solution is None or self.gap == 0:
             return 0.0
-        # V* alone is no yardstick: prizes and costs may cancel, and noise may dwarf both.
+        # V* alone is a poor scale: rewards and costs may cancel, and noise may exceed both.
         best = self.model.following(self.solution.policy)
         noise = self.world.transitions.reward_noise
         stake = self.solution.start_value_of(replace(best, reward=np.abs(best.reward)))
