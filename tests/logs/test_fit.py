@@ -177,6 +177,7 @@ FILES = {
     ),
     "twos": spread("x,y,a,r,x2,y2,done", "{0[0]},{0[1]},{1},{2},{3[0]},{3[1]},{4}"),
     "after": spread("State before|Move|Reward (points)|State after|Game over", "{}|{}|{}|{}|{}"),
+    "case": CLEAN.replace("right", "RIGHT.", 1),
     "header twice": CLEAN + CLEAN,
 }
 
@@ -228,6 +229,12 @@ def test_done_with_truncated_keeps_the_future(fit_text):
     assert (tried(run), run.coverage.skipped) == ({(0, "go"): 3, (1, "go"): 4}, 1)
 
 
+def test_what_is_assumed_is_said(fit_text, caplog):
+    fit_text("s,a,r\nhall,up,0\nHall,Up,0\nend,up,0")
+    for said in ("'Up' is taken to be 'up'", "kept apart", "no next_state", "no done column"):
+        assert said in caplog.text
+
+
 def test_text_stays_text(fit_text):
     assert tried(fit_text("s,a,r,done\n01,none,1,1\n1,None2,2,1")) == {
         ("01", "none"): 1,
@@ -273,7 +280,6 @@ HEADER = "state,action,reward,next_state,done\n"
         (HEADER + ",a,1,1,1", "state is blank on line 2"),
         (HEADER + "0,,1,1,1", "action is blank on line 2"),
         (HEADER + "0,a,1,5,1,1", "line 2 has more cells"),
-        (HEADER + "0,up,1,1,1\n0,Up,1,1,1", "'Up' on line 3. Elsewhere it is 'up'"),
         ("s;a;r;done\n1,5;a;1;1", "may be a number or a pair"),
         ("episode,s,a,r\n1,0,a,0\n2,0,a,0\n1,1,a,0", "on line 4. Without a next_state"),
         ("step,s,a,r\n2,0,a,0\n1,0,a,0", "on line 3. Without a next_state"),

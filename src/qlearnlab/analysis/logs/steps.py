@@ -1,5 +1,6 @@
 """From a log's columns to its steps, in which states and actions are numbers."""
 
+import unicodedata
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from qlearnlab.analysis.logs.cells import BLANK, Column
 from qlearnlab.analysis.logs.sources import Columns
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.python import bins as binning
 from qlearnlab.worlds.python.protocol import LARGEST_REWARD
 
@@ -31,7 +33,8 @@ def steps_in(columns: Columns, bins: Any, bounds: Any, notes: list[str]) -> Step
     if not (count := len(action_column.cells)):
         raise InputError("it has no rows.")
     actions, action = action_column.values(NO_ACTION)
-    _check_spelling(action_column, actions, action)
+    if action_column.is_text:
+        actions, action = _spelled_once(actions, action, notes)
     reward, acts = reward_column.numbers(), action != BLANK
     _refuse(acts & ~(np.abs(reward) < LARGEST_REWARD), reward_column, "It must be a finite number.")
     terminated, truncated, is_last = _endings(columns, count)
@@ -41,6 +44,9 @@ def steps_in(columns: Columns, bins: Any, bounds: Any, notes: list[str]) -> Step
     if "next_state" in columns:
         parts = [_joined(*pair, terminated) for pair in zip(parts, columns["next_state"])]
     states, codes, options = _states(parts, bins, bounds)
+    words = [each for each in states if isinstance(each, str)]
+    if len(set(map(_loosely, words))) < len(words):
+        notes.append("Some states differ only in how they are spelled. They are kept apart.")
     state, next_state = codes[:count], codes[count:]
     for part in columns["state"] if (state == BLANK).any() else ():
         _refuse(part.values()[1] == BLANK, part, "Each row needs a state.")
@@ -116,12 +122,25 @@ def _check_order(columns: Columns, stops: np.ndarray, ended: np.ndarray | None) 
         _refuse(np.isin(np.arange(len(rows)), rows[1:][comes_back]), column, problem)
 
 
-def _check_spelling(column: Column, actions: list[Any], codes: np.ndarray) -> None:
-    spellings: dict[str, str] = {}
-    for code, action in enumerate(actions):
-        is_word = column.is_text and isinstance(action, str) and len(action) > 1
-        if is_word and (first := spellings.setdefault(action.lower(), action)) != action:
-            _refuse(codes == code, column, f"Elsewhere it is {first!r}. Spell it in one way.")
+def _spelled_once(
+    actions: list[Any], codes: np.ndarray, notes: list[str]
+) -> tuple[list[Any], np.ndarray]:
+    """Left and left are one action, which takes the commoner spelling."""
+    counts = np.bincount(codes[codes != BLANK], minlength=len(actions))
+    usual: dict[Any, int] = {}
+    for code in np.argsort(-counts, kind="stable").tolist():
+        if (other := usual.setdefault(_loosely(actions[code]), code)) != code:
+            notes.append(f"The action {actions[code]!r:.60} is taken to be {actions[other]!r:.60}.")
+    place = dict(zip(usual, range(len(usual))))
+    new_codes = np.array([*(place[_loosely(each)] for each in actions), BLANK])
+    return [actions[code] for code in usual.values()], new_codes[codes]
+
+
+def _loosely(value: Any) -> Any:
+    """A single letter keeps its case: U and u may well be two moves."""
+    if isinstance(value, str) and len(value) > 1:
+        return unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+    return plain(value)
 
 
 def _joined(now: Column, later: Column, terminated: np.ndarray) -> Column:

@@ -23,7 +23,7 @@ KEPT = ("algorithm", "seed", "gamma", "initial_q")
 def in_world(old: Run, name: str, source: Any, options: dict[str, Any]) -> Run:
     """A new run with the old one's values and visits. Rows and columns are matched by name."""
     binning = old.world.options
-    world = sources.again(source, binning, options)
+    world = sources.with_saved_options(source, binning, options)
     for option in ("bins", "bounds"):
         if plain(then := binning.get(option)) != plain(now := world.options.get(option)):
             raise InputError(f"it was trained with {option} {then}, and {world.name} has {now}")
