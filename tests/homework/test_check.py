@@ -142,6 +142,7 @@ def test_another_mistake_gets_the_smallest_case(examine):
         (r"    old =", "    input(); old =", "asks-for-input"),
         (r"    old =", "    raise SystemExit; old =", "exits"),
         (r"def train\(", "def train((", "syntax-error"),
+        (r"for episode in .*", "while True:", "never-ends"),
     ],
 )
 def test_other_faults(examine, pattern, replacement, code):
@@ -169,6 +170,26 @@ def test_an_unruly_top_is_a_note_and_the_functions_are_still_checked(examine, to
     report = examine(edited(FUNCTIONS, r"gamma \* future", "future") + top, seconds=1)
     assert codes(report.findings) == ["gamma-left-out"]
     assert codes(report.notes) == [note, "first-of-ties"]
+
+
+LOOP = """
+def run_episode(env):
+    state, done = env.reset(), False
+    while not done:
+        action = choose_action(state)
+        next_state, reward, done = env.step(action)
+        update_q(state, action, reward, next_state, done)
+        state = next_state
+"""
+
+
+def test_a_loop_that_is_not_the_lessons_is_only_watched(examine):
+    assert examine(FUNCTIONS + LOOP).findings == []
+    stuck = examine(FUNCTIONS + edited(LOOP, " state = next_state", " pass"))
+    assert codes(stuck.findings) == ["state-not-advanced"]
+    foreign = examine(FUNCTIONS + edited(LOOP, "env.reset", "env.restart"))
+    assert (foreign.findings, codes(foreign.notes)) == ([], ["first-of-ties", "error"])
+    assert "episode" not in foreign.checked
 
 
 def test_an_endless_function_is_stopped_at_its_line(examine):

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from numbers import Real
 
-from qlearnlab.homework.episodes import in_corridor
+from qlearnlab.homework.episodes import in_corridor, is_lessons
 from qlearnlab.homework.student import Student, default_of
 from qlearnlab.homework.updates import Result, first_case, listed
 from qlearnlab.homework.watch import Stop
@@ -31,10 +31,10 @@ def check_floor(epsilons: list[float], floor: float | None) -> Iterator[Result]:
 def check_decay(student: Student, job: str) -> Iterator[Result]:
     function = student.functions[job]
     student.prepare()
-    own_rate = default_of(function, "decay") or student.setting("decay")
+    own_rate = default_of(function, "decay") or student.setting("decay") or 0.0
     # A rate near 1 is a factor, and one near 0 a step. A larger one is a count of episodes.
-    is_factor = own_rate is not None and 0.5 < own_rate < 1
-    rate = 0.8 if is_factor else 0.25 if (own_rate or 0) <= 1 else own_rate
+    is_factor = 0.5 < own_rate < 1
+    rate = 0.8 if is_factor else 0.25 if own_rate <= 1 else own_rate
     floor = FLOOR if student.has(job, "floor") else None
     is_meant = job == "decay" and function.name != "end_episode"
     is_meant |= job == "train" and function.takes("decay")
@@ -45,11 +45,13 @@ def check_decay(student: Student, job: str) -> Iterator[Result]:
         return distinct(train(student, 1) if job == "train" else _repeated(student, job, start))
 
     epsilons = schedule(1.0)
+    if epsilons[:1] == [floor]:  # It decays before the first episode.
+        epsilons.insert(0, 1.0)
     if found := list(check_floor(epsilons, floor)):
         yield from found
     elif floor is None or not epsilons or not student.has(job, "decay"):
         return
-    elif epsilons == [1.0, floor] or epsilons == [floor]:
+    elif epsilons == [1.0, floor]:
         yield "floor-wrong-way", _shown([1.0, floor, floor], floor)
     elif len(epsilons) == 1:
         if min(schedule(floor / 2), default=floor) < floor / 2:  # It falls only below the floor.
@@ -71,8 +73,10 @@ def train(student: Student, length: int) -> list[float | None]:
     try:
         env, _ = in_corridor(student, "train", length, most_steps=20_000)
     except Stop as stop:
-        if not student.watch.steps or stop.args[0] == "asks-for-input":
+        if stop.args[0] == "asks-for-input":
             raise
+        if is_lessons(student.functions["train"]) or not student.watch.steps:
+            raise Stop("never-ends").with_traceback(stop.__traceback__) from None
         return student.watch.epsilons  # It was training in a world of its own.
     return student.watch.epsilons or env.epsilons
 

@@ -12,7 +12,7 @@ from qlearnlab.homework import updates
 from qlearnlab.homework.choices import check_choice
 from qlearnlab.homework.layouts import ROWS, Layout
 from qlearnlab.homework.report import FaultError
-from qlearnlab.homework.student import STATES, Student, space
+from qlearnlab.homework.student import STATES, Function, Student, space
 from qlearnlab.homework.updates import Case, Result, agree, worked
 from qlearnlab.homework.watch import Watch, epsilon_in
 
@@ -47,6 +47,12 @@ class Corridor:
         pass
 
     close = render
+
+
+def is_lessons(function: Function) -> bool:
+    """Whether it is the robot lesson's run_episode or train. Others may need another env."""
+    roles = ("env", "alpha", "table" if function.job == "episode" else "decay")
+    return all(map(function.takes, roles))
 
 
 def in_corridor(student: Student, job: str, length: int, **given: Any) -> tuple[Corridor, Any]:

@@ -9,19 +9,20 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 from unittest import mock
 
 import numpy as np
 
 from qlearnlab.homework import choices, decay, episodes, updates
 from qlearnlab.homework.layouts import ROBOT_ACTIONS, ROWS, Layout, layouts_for
-from qlearnlab.homework.loading import load
+from qlearnlab.homework.loading import WATCHED_STEPS, load
 from qlearnlab.homework.names import role_of
-from qlearnlab.homework.report import FaultError, Report, remark
-from qlearnlab.homework.stand_ins import standing_in
+from qlearnlab.homework.report import FaultError, Report, excused, remark
+from qlearnlab.homework.stand_ins import StandIn, standing_in
 from qlearnlab.homework.student import Student, find_functions
 from qlearnlab.homework.updates import Result
-from qlearnlab.homework.watch import Stop, Watch
+from qlearnlab.homework.watch import Step, Stop, Watch
 
 # After one of these in a function, whatever calls that function cannot be checked.
 FATAL = ("error", "missing-module", "asks-for-input", "never-ends", "exits", "cannot-check")
@@ -32,59 +33,70 @@ class Examination:
 
     def __init__(self, file: Path, seconds: float, announce: Callable[[Report, str], None]) -> None:
         self.watch, self.report = Watch(file, seconds), Report()
+        self.replaced: dict[str, StandIn] = {}
         self.announce = lambda stage: announce(self.report, stage)
 
     def run(self) -> Report:
         random.seed(0)
         np.random.seed(0)
-        module = ModuleType("homework")
-        with standing_in(self.watch) as replaced, self._stage("file"):
-            for _ in load(module, self.watch, replaced, self.report, self.announce):
-                self._add("episode", "The training loop", episodes.check_recorded(self.watch))
-                floor = Student(module, {}, self.watch).setting("floor")
-                epsilons = decay.distinct(self.watch.epsilons)
-                self._add("decay", "The training loop", decay.check_floor(epsilons, floor))
+        module, loop, watched = ModuleType("homework"), "the training loop", {}
+        with standing_in(self.watch) as self.replaced, self._stage("file"):
+            for _ in load(module, self.watch, self.replaced, self.report, self.announce):
+                watched["episode"] = loop
+                self._add("episode", loop.capitalize(), episodes.check_recorded(self.watch))
+                if len(epsilons := decay.distinct(self.watch.epsilons)) > 2:
+                    watched["decay"], floor = loop, Student(module, {}, self.watch).setting("floor")
+                    self._add("decay", loop.capitalize(), decay.check_floor(epsilons, floor))
             if functions := find_functions(module, self.watch):
                 self._check(Student(module, functions, self.watch))
+        for part, name in watched.items():
+            self.report.checked.setdefault(part, name)
         return self.report
 
     def _check(self, student: Student) -> None:
         functions, report = student.functions, self.report
         self.announce("Making the agent")
         _fit_layout(student)
-        self._part(student, "update", "update", lambda: updates.check_update(student))
-        choose = choices.own_choice(student)
-        self._part(student, "choice", "choice", lambda: choices.check_choice(student, choose))
-        if self._is_blocked():
-            return
+        self._part(student, "update", "update", updates.check_update)
+        self._part(student, "choice", "choice", choices.check_choice, choices.own_choice(student))
         is_right = [not report.faults_in(part) for part in ("update", "choice")]
         with _without_faulty_choice(student, is_right[1]):
-            if "episode" in functions and functions["episode"].takes("env"):
-                check = lambda: episodes.check_episode(student, *is_right)  # noqa: E731
-                self._part(student, "episode", "episode", check)
-            elif "train" in functions:
-                self._part(student, "episode", "train", lambda: _check_training(student))
-            if self._is_blocked():
-                return
-            self._part(student, "decay", "decay", lambda: decay.check_decay(student, "decay"))
-            if not report.faults_in("decay"):
-                self._part(student, "decay", "train", lambda: decay.check_decay(student, "train"))
-        if "decay" not in functions and "update" in functions:  # It may lower epsilon itself.
-            with self._stage("decay"):
+            if "episode" in functions and episodes.is_lessons(functions["episode"]):
+                self._part(student, "episode", "episode", episodes.check_episode, *is_right)
+            else:
+                job = "train" if "train" in functions else "episode"
+                self._part(student, "episode", job, _check_loop, job)
+            for job in ("decay", "train"):
+                if not report.faults_in("decay"):
+                    self._part(student, "decay", job, decay.check_decay, job)
+        if "decay" not in report.checked and "update" in functions and not self._is_blocked():
+            with self._stage("decay"):  # The update may lower epsilon itself.
                 self._add("decay", str(functions["update"]), decay.check_decay(student, "update"))
 
     def _is_blocked(self) -> bool:
         return any(each.code in FATAL for each in self.report.findings if each.part != "file")
 
     def _part(
-        self, student: Student, part: str, job: str, check: Callable[[], Iterable[Result]]
+        self, student: Student, part: str, job: str, check: Callable[..., Any], *arguments: Any
     ) -> None:
-        if function := student.functions.get(job):
-            where = f"{function}, line {function.function.__code__.co_firstlineno}"
-            self.report.checked.setdefault(part, str(function))
-            self.announce(where)
-            with self._stage(part, where):
-                self._add(part, where, check())
+        function, is_loop = student.functions.get(job), job in ("episode", "train")
+        if function is None or (is_loop and self._is_blocked()):
+            return
+        where = f"{function}, line {function.function.__code__.co_firstlineno}"
+        self.announce(where)
+        try:
+            self._add(part, where, check(student, *arguments))
+        except (Exception, Stop, SystemExit) as error:
+            fault = self.watch.fault(error)
+            found = remark(fault.code, fault.example, part, where)
+            # A loop may fail for want of its own world, or of what a stand-in replaced.
+            may_be_ours = self.replaced and isinstance(error, Exception) and job == "train"
+            if is_loop and (may_be_ours or not episodes.is_lessons(function)):
+                if all(note.example != found.example for note in self.report.notes):
+                    self.report.notes.append(excused(found))
+                return
+            self.report.add(found)
+        self.report.checked.setdefault(part, str(function))
 
     def _add(self, part: str, where: str, results: Iterable[Result]) -> None:
         for code, example in results:
@@ -156,10 +168,20 @@ def _fit(student: Student, layout: Layout) -> int:
     return update + choice
 
 
-def _check_training(student: Student) -> Iterator[Result]:
+def _check_loop(student: Student, job: str) -> Iterator[Result]:
+    """Watch a loop that is not the lesson's run_episode."""
     student.prepare(updates.first_case(len(student.layout.actions)).values, episodes=decay.EPISODES)
-    decay.train(student, len(episodes.REWARDS))
-    return episodes.check_recorded(student.watch)
+    watch, length = student.watch, len(episodes.REWARDS)
+    if job == "train":
+        decay.train(student, length)
+        return episodes.check_recorded(watch)
+    steps: list[Step] = []
+    epsilons: list[float | None] = []
+    for _ in range(20):
+        episodes.in_corridor(student, job, length, most_steps=WATCHED_STEPS)
+        steps, epsilons = steps + watch.steps, epsilons + watch.epsilons
+    watch.steps, watch.epsilons = steps, epsilons
+    return episodes.check_recorded(watch)
 
 
 def _without_faulty_choice(

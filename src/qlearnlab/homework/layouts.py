@@ -12,8 +12,8 @@ ROWS = 4  # States in a check's table
 ROBOT_ACTIONS = ("forward", "turn_left", "turn_right", "stop")
 _STATES: tuple[Sequence[Any], ...] = (
     [(0, column, "east", "far") for column in range(ROWS)],
-    [tuple(int(bit == row) for bit in range(8)) for row in range(ROWS)],
     range(ROWS),
+    [tuple(int(bit == row) for bit in range(8)) for row in range(ROWS)],
     [(0, column) for column in range(ROWS)],
     [(12 + row, 5, 0) for row in range(ROWS)],
 )

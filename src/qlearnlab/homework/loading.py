@@ -3,11 +3,10 @@
 import ast
 import importlib.util
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from types import ModuleType
 
 from qlearnlab.homework.names import role_of
-from qlearnlab.homework.report import FaultError, Report, remark
+from qlearnlab.homework.report import FaultError, Report, excused, remark
 from qlearnlab.homework.stand_ins import WINDOWS, StandIn
 from qlearnlab.homework.watch import Stop, Watch
 
@@ -20,7 +19,6 @@ _DEFINITIONS = (
     ast.Assign,
     ast.AnnAssign,
 )
-_ADVICE = "That statement was left unfinished, and the check went on."
 
 
 def parse(watch: Watch) -> ast.Module:
@@ -73,7 +71,9 @@ def load(
                 if not was_stopped:
                     report.add(found)
             elif not (was_stopped or _has_trained(watch) or fault.code == "exits"):
-                report.notes.append(replace(found, suggestion=_ADVICE))
+                report.notes.append(excused(found))
+                if fault.code == "never-ends" and watch.epsilons and not is_main:
+                    report.add(remark("trains-at-top", line))
             was_stopped |= isinstance(error, Stop)
             _give_settings(statement, module)
         if _has_trained(watch):

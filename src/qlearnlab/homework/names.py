@@ -54,7 +54,7 @@ _JOBS = {
 }
 _STEP = ("state", "action", "reward", "next_state")
 # The lessons' orders, for arguments whose names say nothing. The last is optional.
-_ORDERS = {
+_ORDERS: dict[str, list[tuple[str, ...]]] = {
     "update": [(*_STEP, "done"), ("table", *_STEP, "alpha", "gamma", "done")],
     "choice": [("state",), ("table", "state", "epsilon")],
     "episode": [("env", "table", "alpha", "gamma", "epsilon", "max_steps")],

@@ -1,6 +1,6 @@
 """What a check can say about a file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 PARTS = ("update", "choice", "episode", "decay")  # What a file may hold, and may be required to
@@ -149,6 +149,11 @@ class Report:
 
     def faults_in(self, part: str) -> list[Remark]:
         return [finding for finding in self.findings if finding.part == part]
+
+
+def excused(finding: Remark) -> Remark:
+    """As a note, for something that went wrong where the check itself may be the cause."""
+    return replace(finding, suggestion="That was left unfinished, and the check went on.")
 
 
 class FaultError(Exception):

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -89,7 +90,7 @@ def try_update(student: Student, case: Case) -> np.ndarray:
         **{"next_state": states[case.next_state], "done": case.done},
     }
     next_action = actions[case.values[case.next_state].argmin()]  # Q-learning does not use it.
-    extras = {"truncated": case.truncated, "next_action": next_action}
+    extras: dict[str, Any] = {"truncated": case.truncated, "next_action": next_action}
     returned = student.call("update", transition=tuple(step.values()), **step, **extras)
     values = student.values()
     # In Gymnasium's FrozenLake tutorial, the method returns the new value and the loop stores it.
