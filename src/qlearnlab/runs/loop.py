@@ -134,14 +134,15 @@ def start_episode(world: Dynamics, agent: Agent, now: Any, notes: Any) -> None:
 
 
 @jitable
-def choose(agent: Agent, state: int, notes: Any, orders: Orders) -> Any:
+def choose(agent: Agent, state: Any, notes: Any, orders: Orders) -> Any:
+    state = np.int64(state)
     if rarely(orders.action != AGENT_CHOOSES):
         agent.explored = False
         return np.uint32(orders.action)
     if orders.checks_choose is None:
-        return np.uint32(agent.choose(np.int64(state)))
+        return np.uint32(agent.choose(state))
     notes.hook, notes.state = CHOOSE, state
-    action = np.int64(agent.choose(np.int64(state)))
+    action = np.int64(agent.choose(state))
     notes.hook, notes.action = NO_HOOK, action
     if rarely(not (0 <= action < agent.n_actions and agent.values.allows(state, action))):
         raise BadActionError
@@ -151,10 +152,10 @@ def choose(agent: Agent, state: int, notes: Any, orders: Orders) -> Any:
 @jitable
 def _learn(
     agent: Agent,
-    state: int,
-    action: int,
+    state: Any,
+    action: Any,
     reward: float,
-    next_state: int,
+    next_state: Any,
     terminated: bool,
     notes: Any,
     orders: Orders,
