@@ -1,6 +1,7 @@
 """An agent together with the store of its values. It is built again whenever those change shape."""
 
 import contextlib
+import functools
 import logging
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -25,6 +26,10 @@ from qlearnlab.worlds.world import World
 
 MEMORY, GLOBAL_RANDOM = "memory.", "global_random"  # In a snapshot
 SHAPE_OF_NETWORK = ("hidden_layers", "dueling", "replay_size", "reward_unit")
+_INSTEAD = {
+    "q": "To fill it, write self.q[:] = ...",
+    **dict.fromkeys(("alpha", "gamma", "epsilon"), "In the class itself, write `{name} = ...`."),
+}
 
 log = logging.getLogger("qlearnlab.agents")
 
@@ -37,7 +42,6 @@ class Learner:
         self._values = self.store.values  # Those that the agent was built on
         self._unread: Arrays | None = None  # From a file, while its algorithm or world is missing
         self._random: IsolatedRandom | None = None
-        self._obstacle: str | None = None
 
     @property
     def agent(self) -> Agent:
@@ -57,9 +61,8 @@ class Learner:
             is_open = not store.world.can_play  # Then only the user's own loop can train it.
             self._ready = ReadyAgent(self.agent, algorithm.is_built_in, is_open)
             self._ready.running = _Running(store, self._isolated_random(self._ready))
-            if self._ready.obstacle not in (None, self._obstacle):
-                log.warning("%s", self._ready.obstacle)
-            self._obstacle = self._ready.obstacle
+            if self._ready.obstacle:
+                _warn_once(algorithm.agent, self._ready.obstacle)
         if self._ready.needs_rankings:
             store.rank()
         return self._ready, steps
@@ -182,10 +185,7 @@ class Learner:
         if settings.algorithm.is_built_in:
             agent.setup()
         elif not settings.algorithm.is_missing:
-            with IsolatedRandom(int(agent.rng.bits())):
-                agent.setup()
-            if isinstance(values, Table) and agent.q is not values.array:
-                raise InputError("setup must not replace self.q. To fill it, write self.q[:] = ...")
+            _set_up_users(agent)
         agent.rng = stream(settings.seed, "agent")
         if isinstance(values, Table):
             arrays = (*values, *memory.memory_of(agent, {}).values())
@@ -222,6 +222,17 @@ def new_player(values: Any, rng: Rng, at_random: bool = False) -> ReadyAgent:
     return ReadyAgent(player, is_trusted=True)
 
 
+def _set_up_users(agent: Agent) -> None:
+    """The run would overwrite what `setup` puts in one of `Agent`'s own attributes."""
+    given = {name: getattr(agent, name) for name in Agent.__annotations__}
+    with IsolatedRandom(int(agent.rng.bits())):
+        agent.setup()
+    for name, value in vars(agent).items():
+        if (name in given or hasattr(Agent, name)) and value is not given.get(name):
+            advice = _INSTEAD.get(name, "Give yours another name.").format(name=name)
+            raise InputError(f"setup must not replace self.{name}, which every Agent has. {advice}")
+
+
 def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
     agent = cls()
     agent.values, agent.rng, agent.explorer = values, rng, EpsilonGreedy()
@@ -233,6 +244,12 @@ def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
     agent.first_alpha = agent.least_alpha = agent.halving_visits = 0.0
     agent.noisy = agent.truncated = agent.explored = agent.watched = False
     return agent
+
+
+@functools.lru_cache(64)
+def _warn_once(cls: type[Agent], sentence: str) -> None:
+    """Once for each class, though a sweep makes many runs of it."""
+    log.warning("%s", sentence)
 
 
 def _makeup(settings: Settings) -> tuple[Any, ...]:
