@@ -1,5 +1,6 @@
 """The reader follows the usual draws, and refuses what it cannot follow."""
 
+import itertools
 import math
 import os
 import random
@@ -178,7 +179,7 @@ class Remembers(Walk):
         (paying(lambda env: random.seed(1) or 0), "seeds a generator"),
         (paying(lambda env: VISITS.append(1) or 0), "`VISITS`, which is kept outside"),
         (paying(lambda env: random.randrange(10**9)), "1,000,000,000 values"),
-        (paying(lambda env: np.random.PCG64(next(iter(SEEDS))).random_raw() % 2), "unlike its"),
+        (paying(lambda env: np.random.PCG64(SEEDS()).random_raw() % 2), "unlike its"),
     ],
 )
 def test_refusals_name_the_cause(source, says):
@@ -188,7 +189,7 @@ def test_refusals_name_the_cause(source, says):
     assert real == (random.random, np.random.default_rng, time.time, choice)
 
 
-SEEDS = (seed for seed in range(10**9))
+SEEDS = itertools.count().__next__
 
 
 def generated(seed):

@@ -11,7 +11,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
-from qlearnlab.worlds.reading.refusals import Needed, Unreadable, at_this_line, this_line
+from qlearnlab.worlds.reading.refusals import MightFail, Needed, Unreadable, at_this_line, this_line
 from qlearnlab.worlds.reading.retries import Retries, expected_visits
 
 MOST_BRANCHES = 100_000  # Of one call to `reset` or `step`
@@ -48,6 +48,7 @@ class Branch:
         self.origin, self.probability = 0, 1.0  # The last retry that it passed; of those since
         self.retries = Retries(tree.fingerprint)
         self.floats: list[tuple[float, Any]] = []  # What `float()` gave for a continuous draw
+        self.has_failed = False  # If so, the real code would have crashed: it is no rule.
         self.stopped: BaseException | None = None
 
     def choose(self, weights: Sequence[float]) -> int:
@@ -67,6 +68,8 @@ class Branch:
         self.draws += 1
         if self.draws > MOST_DRAWS:
             refuse(f"draws more than {MOST_DRAWS:,} times in one step")
+        if self.tree.is_replay and (option >= len(weights) or not weights[option]):
+            self.stop(_Cut())
         if option >= len(weights):
             refuse("draws from other options each time that it is run from the same state")
         if (likeliest := max(weights)) < 0.4:
@@ -107,7 +110,7 @@ class Tree(Generic[Result]):
     def __init__(self, call: Callable[[], Result], fingerprint: Callable[[Any], Hashable]) -> None:
         self.call, self.fingerprint = call, fingerprint
         self.waiting = deque[list[int]]([[]])  # Oldest first: a retry is met by its shortest path.
-        self.count = 1
+        self.count, self.is_replay = 1, False
         self.retries: dict[Hashable, int] = {}
         self.links: list[tuple[int, int, float]] = []  # From one retry to another, and how likely
 
@@ -138,12 +141,19 @@ class Tree(Generic[Result]):
             raise Unreadable("its draws go on too long, or differ between runs from one state")
         return chances
 
+    def replay(self, choices: list[int]) -> Result | None:
+        """The result of the one branch that starts with these choices, if there is one."""
+        self.is_replay = True
+        return self._run_branch(Branch(self, list(choices)))
+
     def _run_branch(self, branch: Branch) -> Result | None:
         now.branch, result = branch, None
         try:
             result = self.call()
         except _Cut:
             pass
+        except MightFail:
+            branch.has_failed = True
         except Exception:
             if branch.guessed and not branch.stopped:  # A wrong guess may have caused it.
                 raise Needed(branch.guessed[-1]) from None
@@ -166,7 +176,8 @@ class Tree(Generic[Result]):
                 return
             name = branch.guessed[len(guesses) - 1]
             branch = Branch(self, first.choices, [*guesses[:-1], True])
-            if (self._run_branch(branch), branch.draws, branch.reach, branch.origin) != expected:
+            found = self._run_branch(branch), branch.draws, branch.reach, branch.origin
+            if found != expected and not branch.has_failed:
                 break
         raise Needed(name)
 

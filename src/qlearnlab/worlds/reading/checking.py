@@ -21,10 +21,16 @@ ELSEWHERE = "It may take chance, or keep state, somewhere that cannot be followe
 
 
 def check(
-    table: Table, environment: Environment, state_of: Callable[[Any], Any], limit: int
+    table: Table,
+    environment: Environment,
+    state_of: Callable[[Any], Any],
+    limit: int,
+    renew: Callable[[], None],
 ) -> None:
+    """`renew` is called before each episode."""
     game = _Game(table, environment, state_of)
     while game.steps < CHECKED_STEPS:
+        renew()
         game.play(min(limit, CHECKED_STEPS // 5))
     for (before, action), seen in game.seen.items():
         expected, count = game.expected(before, action), seen.total()

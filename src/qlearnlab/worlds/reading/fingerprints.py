@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.worlds.reading.continuous import Continuous
+from qlearnlab.worlds.reading.elsewhere import NUMPYS_OWN, Guard
 from qlearnlab.worlds.reading.generators import StandIn
 from qlearnlab.worlds.reading.ignored import Log, is_ignored
 from qlearnlab.worlds.reading.refusals import is_users
@@ -22,6 +23,7 @@ SHARED = (
     types.ModuleType,
     enum.Enum,
     np.dtype,
+    Guard,
 )
 
 
@@ -53,7 +55,7 @@ class Fingerprinter:
             return kind, value.constant, *value.terms.values(), *draws
         if kind is StandIn:
             return kind, value.seeded_at
-        if id(value) in self.fixed or issubclass(kind, SHARED):
+        if id(value) in self.fixed or issubclass(kind, SHARED) or value is NUMPYS_OWN:
             return object, id(value)
         if id(value) in self.seen:  # Two names for one list do not behave as two lists do.
             return id, self.seen[id(value)][0]
@@ -68,6 +70,8 @@ class Fingerprinter:
             return frozenset(map(self, value))
         if kind is dict:
             return self(tuple(value)), self(tuple(value.values()))
+        if is_view(value):
+            return self(value.base), layout(value)
         if kind is np.ndarray:
             data = self(value.tolist()) if value.dtype.kind == "O" else value.tobytes()
             return value.dtype, value.shape, data
@@ -76,6 +80,18 @@ class Fingerprinter:
         except Exception:  # Such as a file or a window
             return id(value)
         return self(tuple(list(part) if isinstance(part, Iterator) else part for part in parts))
+
+
+def is_view(value: Any) -> bool:
+    """Whether it is an array that shows part of another, so that a change to one changes both."""
+    is_array = type(value) is np.ndarray and value.dtype.kind != "O" and value.size > 0
+    return is_array and type(value.base) is np.ndarray and value.base.flags.c_contiguous
+
+
+def layout(view: np.ndarray) -> tuple[Any, ...]:
+    """Its shape, type, offset and strides."""
+    start, base_start = (each.__array_interface__["data"][0] for each in (view, view.base))  # type: ignore[union-attr]
+    return view.shape, view.dtype, start - base_start, view.strides
 
 
 def marker(stand_in: Any) -> Any:

@@ -1,5 +1,6 @@
 """Stand-ins for random generators. Inside a branch their draws choose; outside, they are real."""
 
+import functools
 import math
 import random
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from qlearnlab.worlds.reading.refusals import Unreadable
 
 KINDS = (random.Random, np.random.RandomState, np.random.Generator)
 SEEDS = "seeds a generator, so its draws are not left to chance"
+
+_Counts = tuple[int, list[float]]  # The lowest, and the chance of each from there
 
 
 class StandIn:
@@ -49,28 +52,43 @@ def _seed(seed: Any = None, *_: Any) -> None:
         refuse(SEEDS)
 
 
-def _among(chance: Callable[[int], float], mean: float, deviation: float, most: float) -> int:
-    """A whole number from 0 to `most`, given the logarithm of each one's chance."""
+def _counts(chance: Callable[[int], float], mean: float, deviation: float, most: float) -> _Counts:
+    """The whole numbers from 0 to `most` that count, given the logarithm of each one's chance."""
     low, high = max(0, int(mean - 9 * deviation)), int(min(most, mean + 9 * deviation + 30))
     if high - low > MOST_BRANCHES:
         refuse(f"draws one of more than {MOST_BRANCHES:,} values")
-    chances = (math.exp(chance(count)) for count in range(low, high + 1))
-    return low + choose([each if each > TAIL else 0 for each in chances])
+    chances = {count: math.exp(chance(count)) for count in range(low, high + 1)}
+    counts = [count for count in chances if chances[count] > TAIL]
+    return counts[0], [chances[count] for count in counts]
 
 
-def _poisson(lam: float) -> int:
+@functools.lru_cache(1024)
+def _poisson_counts(lam: float) -> _Counts:
     def chance(count: int) -> float:
         return count * math.log(lam) - lam - math.lgamma(count + 1)
 
-    return _among(chance, lam, math.sqrt(lam), math.inf) if lam else 0
+    return _counts(chance, lam, math.sqrt(lam), math.inf) if lam else (0, [1])
 
 
-def _binomial(n: int = 1, p: float = 0.5) -> int:
+@functools.lru_cache(1024)
+def _binomial_counts(n: int, p: float) -> _Counts:
     def chance(k: int) -> float:
         ways = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
         return ways + k * math.log(p) + (n - k) * math.log1p(-p)
 
-    return int(n * p) if p in (0, 1) else _among(chance, n * p, math.sqrt(n * p * (1 - p)), n)
+    if p in (0, 1):
+        return int(n * p), [1]
+    return _counts(chance, n * p, math.sqrt(n * p * (1 - p)), n)
+
+
+def _poisson(lam: float) -> int:
+    lowest, chances = _poisson_counts(float(lam))
+    return lowest + choose(chances)
+
+
+def _binomial(n: int = 1, p: float = 0.5) -> int:
+    lowest, chances = _binomial_counts(int(n), float(p))
+    return lowest + choose(chances)
 
 
 def _geometric(p: float) -> int:
@@ -104,7 +122,7 @@ _PYTHON: dict[str, Callable[..., Any]] = {name: getattr(_Python(), name) for nam
 
 def _each(draw: Callable[..., Any], size: Any, *parameters: Any) -> Any:
     """One draw, or an array of them, as NumPy broadcasts its parameters."""
-    if size is None and not any(map(np.ndim, parameters)):
+    if size is None and all(type(each) in (int, float) or not np.ndim(each) for each in parameters):
         return draw(*parameters)
     shape = np.broadcast_shapes(*map(np.shape, parameters)) if size is None else size
     places = np.empty(shape)
@@ -154,9 +172,7 @@ def _multinomial(n: int, pvals: Any) -> np.ndarray:
 
 
 _NUMPY: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(
-        ("random", "random_sample", "ranf", "sample"), lambda size=None: _uniform(size=size)
-    ),
+    **dict.fromkeys(("random", "random_sample"), lambda size=None: _uniform(size=size)),
     "seed": _seed,
     "rand": lambda *shape: _uniform(size=shape or None),
     "uniform": _uniform,

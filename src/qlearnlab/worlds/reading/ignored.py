@@ -14,7 +14,8 @@ import numpy as np
 
 from qlearnlab.worlds.reading.branches import current
 from qlearnlab.worlds.reading.continuous import Continuous, is_number
-from qlearnlab.worlds.reading.refusals import Needed
+from qlearnlab.worlds.reading.refusals import MightFail, Needed
+from qlearnlab.worlds.reading.source import is_inside_try, is_text_only_shown
 
 Test = Callable[[Any, Any], Any]
 
@@ -26,7 +27,11 @@ class Ignored:
     def needed(self, *_: Any, **__: Any) -> NoReturn:
         current().stop(Needed(self._name))
 
-    def __getattr__(self, attribute: str) -> NoReturn:
+    def may_fail(self) -> None:
+        if is_inside_try() and current().guess(self._name):
+            raise MightFail
+
+    def __getattr__(self, attribute: str) -> Any:
         if attribute.startswith("__"):
             raise AttributeError(attribute)
         self.needed()
@@ -37,6 +42,8 @@ class Ignored:
     __copy__: Any = lambda self: self
 
     def __format__(self, spec: str = "") -> str:
+        if not is_text_only_shown():
+            self.needed()
         return "1" if current().guess(self._name) else "?"
 
     def __bool__(self) -> bool:
@@ -55,6 +62,10 @@ class Number(Ignored):
             self.needed()
         return Number(self._name)
 
+    def divide(self, other: Any, *_: Any) -> "Number":
+        self.may_fail()
+        return self.calculate(other)
+
     def compare(self, test: Test, other: Any) -> bool:
         self.calculate(other)
         return current().guess(self._name)
@@ -67,11 +78,11 @@ def _comparing(test: Test) -> Callable[[Number, Any], bool]:
     return lambda self, other: self.compare(test, other)
 
 
-for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
+for _name in ("add", "radd", "sub", "rsub", "mul", "rmul", "neg", "abs"):
     setattr(Number, f"__{_name}__", Number.calculate)
-    setattr(Number, f"__r{_name}__", Number.calculate)
-for _name in ("neg", "abs"):
-    setattr(Number, f"__{_name}__", Number.calculate)
+for _name in ("truediv", "floordiv", "mod", "pow"):
+    setattr(Number, f"__{_name}__", Number.divide)
+    setattr(Number, f"__r{_name}__", Number.divide)
 for _name in ("lt", "le", "gt", "ge", "eq", "ne"):
     setattr(Number, f"__{_name}__", _comparing(getattr(operator, _name)))
 
@@ -129,7 +140,13 @@ class Log(Ignored):
     def append(self, *_: Any) -> None:
         self.holds_numbers = False  # Or rather, that is no longer known.
 
-    add = appendleft = extend = insert = update = discard = clear = append
+    def extend(self, items: Any = (), **_: Any) -> None:
+        if not is_ignored(items):
+            self.append(*items)  # Making the items may change something else.
+        self.append()
+
+    add = appendleft = insert = discard = clear = append
+    update = extend
 
     def __iadd__(self, other: Any) -> "Log":
         self.append()
@@ -138,15 +155,19 @@ class Log(Ignored):
     __add__ = __ior__ = __iadd__
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self.holds_numbers &= is_numeric(value)
+        self.may_fail()
+        self.holds_numbers &= is_quantity(value)
 
     def __getitem__(self, key: Any) -> Number:
         if not self.holds_numbers or type(key) is slice:
             self.needed()
+        self.may_fail()
         return Number(self._name)
 
     def get(self, key: Any, default: Any = None) -> Number:
-        return self[key].calculate(default)
+        if not self.holds_numbers or not is_quantity(default):
+            self.needed()
+        return Number(self._name)
 
     __len__ = Ignored.needed
 
@@ -181,6 +202,11 @@ def is_numeric(value: Any) -> bool:
     return type(value) is Continuous or is_number(value)
 
 
+def is_quantity(value: Any) -> bool:
+    """A plain number. True and the members of an IntEnum are not, since `is` tells them apart."""
+    return issubclass(type(value), Number | Continuous | np.number) or type(value) in (int, float)
+
+
 def stand_in(name: str, value: Any) -> Any:
     """What replaces this value of an ignored attribute. A value of any other kind stays."""
     kind = type(value)
@@ -188,12 +214,12 @@ def stand_in(name: str, value: Any) -> Any:
         ignored = value.copy()
         ignored._name = name
         return ignored
-    if is_numeric(value) and kind not in (bool, np.bool_):
+    if is_quantity(value):
         return Number(name)
     if kind is np.ndarray and value.dtype.kind in "iuf":
         return Tally(name, value.ndim)
     if kind in (list, set, deque, dict, Counter, defaultdict):
         default = value.default_factory if kind is defaultdict else int
         parts = value.values() if isinstance(value, dict) else value
-        return Log(name, default in (int, float) and all(map(is_numeric, parts)))
+        return Log(name, default in (int, float) and all(map(is_quantity, parts)))
     return value

@@ -149,11 +149,12 @@ def _depths(search: Search) -> dict[int, float]:
     """The fewest steps to each situation from a new object's start."""
     depths = dict.fromkeys(range(len(search.situations)), np.inf)
     depths |= {outcome.situation: 0 for outcome in search.starts[0]}
-    for number, outcomes in enumerate(search.outcomes):  # They were found breadth first.
-        for chances in outcomes.values():
+    for number in (waiting := list(dict.fromkeys(each.situation for each in search.starts[0]))):
+        for chances in search.outcomes[number].values():
             for to, *_ in chances:
-                if to != ENDED:
-                    depths[to] = min(depths[to], depths[number] + 1)
+                if to != ENDED and depths[to] == np.inf:
+                    depths[to] = depths[number] + 1
+                    waiting.append(to)
     return depths
 
 

@@ -44,10 +44,12 @@ def read(
             memory.restore(())
             environment.try_a_step()
             memory.check_outside()
-            table = table_of(_search(new_search, report), len(listed))
-            memory = new_memory([])
+            search = _search(new_search, report)
+            table, memory = table_of(search, len(listed)), new_memory([])
             memory.restore(())
-            check(table, environment, state_of, table.limit or limit)
+            # A task with no end need not have a `reset` that works twice.
+            renew = (lambda: None) if search.ever_ends else lambda: new_memory([]).restore(())
+            check(table, environment, state_of, table.limit or limit, renew)
             memory.check_outside()
             return table
     except Unreadable as reason:
@@ -70,9 +72,10 @@ def _search(new_search: Callable[..., Search], report: Callable[[Search], Any]) 
         except Needed as needed:
             name = needed.name
         except Exception as error:  # A stand-in may have caused it, so try with fewer of them.
-            name = next((each for each in search.memory.names if each not in kept), "")
-            if not name:
-                raise _explained(error) from error
+            reason, left = _explained(error), [n for n in search.memory.names if n not in kept]
+            if not left:
+                raise reason from error
+            name = next((each for each in left if f".{each}" in str(reason)), left[0])
         if name not in search.memory.names:
             problem = "" if name.startswith("the clock") else "the exact value of the draw at "
             raise Unreadable(f"what happens depends on {problem}{name}")

@@ -1,4 +1,4 @@
-"""The ways in which reading stops. They pass through an `except Exception` in the user's code."""
+"""The ways in which reading stops. Most pass through an `except Exception` in the user's code."""
 
 import functools
 import linecache
@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
 
-_LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib", "pygame", "torch", "numba", "IPython")
+_LIBRARIES = (
+    *("numpy", "scipy", "pandas", "matplotlib", "pygame", "numba", "IPython"),
+    *("torch", "tensorflow", "keras", "jax", "cupy"),
+)
 
 
 class Unreadable(BaseException):
@@ -22,13 +25,17 @@ class Needed(BaseException):
         self.name = name
 
 
+class MightFail(KeyError, IndexError, ZeroDivisionError):
+    """What an ignored value might have raised. This one is for the user's code to catch."""
+
+
 def at_this_line(problem: str) -> Unreadable:
     return Unreadable(f"{this_line()} {problem}")
 
 
 def this_line() -> str:
     """The line of the user's code that is running."""
-    frame = next((each for each in callers() if is_users(each.f_globals.get("__name__"))), None)
+    frame = next(users_calls(), None)
     return line_at(frame.f_code.co_filename, frame.f_lineno) if frame else "its code"
 
 
@@ -43,6 +50,14 @@ def callers() -> Iterator[FrameType]:
     while frame and frame.f_code.co_name != "_run_branch":
         yield frame
         frame = frame.f_back
+
+
+def users_calls() -> Iterator[FrameType]:
+    return filter(is_users_frame, callers())
+
+
+def is_users_frame(frame: FrameType) -> bool:
+    return is_users(frame.f_globals.get("__name__"))
 
 
 @functools.cache

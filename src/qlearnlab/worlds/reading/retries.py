@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.worlds.reading.refusals import Unreadable, callers, is_users
+from qlearnlab.worlds.reading.refusals import Unreadable, callers, is_users_frame
 
 MOST_RETRIES = 100_000  # Rounds of `expected_visits`
 
@@ -28,7 +28,7 @@ class Retries:
     def at_this_draw(self, choices: list[int]) -> Hashable | None:
         """If a `while` loop has come back to its first draw, all that its future depends on."""
         stack, call = list(callers()), None
-        while stack and not is_users(stack[0].f_globals.get("__name__")):
+        while stack and not is_users_frame(stack[0]):
             call = stack.pop(0)
         if call is self.last_call:  # One call may draw several times, as with size=2.
             return None

@@ -6,13 +6,15 @@ While it is being read, stand-ins take the place of some of these. Other threads
 import builtins
 import contextlib
 import itertools
+import logging
 import os
 import random
 import sys
 import threading
 import time
+import timeit
 from collections.abc import Callable, Container, Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,15 +22,18 @@ from gymnasium.utils import seeding
 
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.worlds.reading.branches import now, refuse
+from qlearnlab.worlds.reading.elsewhere import NUMPYS_OWN, PYTHONS_OWN, clock, guard_for
 from qlearnlab.worlds.reading.fingerprints import SHARED, reachable
 from qlearnlab.worlds.reading.generators import KINDS, StandIn
-from qlearnlab.worlds.reading.ignored import Number
 from qlearnlab.worlds.reading.refusals import is_users, this_line
+from qlearnlab.worlds.reading.source import asked_by_identity, codes_in
 
-CLOCKS = ("time", "time_ns", "monotonic", "perf_counter", "process_time")
+TIMERS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
+CALENDARS = ("localtime", "gmtime", "ctime", "asctime", "strftime")
+CLOCKS = (*TIMERS, *(f"{name}_ns" for name in TIMERS), *CALENDARS)
+ALIASES = {"sample": "random_sample", "ranf": "random_sample"}  # In `np.random`
 _one_at_a_time = threading.RLock()
 _default_rng, _RandomState, _Random = np.random.default_rng, np.random.RandomState, random.Random
-_NUMPYS_OWN = np.random.mtrand._rand
 
 
 class Variable(NamedTuple):
@@ -60,6 +65,10 @@ class Surroundings:
 
     def __init__(self, env: Any, parts: Container[int]) -> None:
         self.variables = list(_variables(env, parts))
+        functions = (each.value for each in self.variables if type(each.value) is FunctionType)
+        codes = {code for each in functions if _is_rules(each) for code in codes_in(each.__code__)}
+        # No stand-in can take the place of an attribute with one of these names.
+        self.identities = {name for code in codes for name in asked_by_identity(code)}
         self.parts, self.seeds = parts, itertools.count()
         self.stand_ins: dict[int, Any] = {}  # By the id of the real thing
         self.undo = contextlib.ExitStack()
@@ -92,7 +101,9 @@ class Surroundings:
             return StandIn((_Random, _RandomState, _default_rng)[kind](next(self.seeds)))
         if callable(value) and issubclass(type(owner := getattr(value, "__self__", 0)), KINDS):
             return getattr(self.stand_in_for(owner), value.__name__)
-        return None
+        if type(value).__module__.startswith("numba.") and hasattr(value, "py_func"):
+            return value.py_func  # Compiled, it would draw from Numba's own generator.
+        return guard_for(value)
 
     def _replace(self, variable: Variable, stand_in: Any) -> None:
         self.undo.callback(variable.set, variable.value)
@@ -105,20 +116,28 @@ class Surroundings:
         return [Variable(name, holder, name) for holder in holders for name in holder]
 
     def _in_libraries(self) -> Iterator[tuple[Any, str, Any]]:
-        for module, real in ((random, random._inst), (np.random, _NUMPYS_OWN)):
+        for module, real in ((random, PYTHONS_OWN), (np.random, NUMPYS_OWN)):
             generator = StandIn(real)
             for name in module.__all__:
-                if hasattr(real, name):
-                    yield module, name, getattr(generator, name)
+                if hasattr(
+                    real, method := ALIASES.get(name, name) if module is np.random else name
+                ):
+                    yield module, name, getattr(generator, method)
         for module, name in ((np.random, "default_rng"), (np.random, "RandomState")):
             yield module, name, self._maker(getattr(module, name))
         yield random, "Random", self._maker(random.Random)
         yield seeding, "np_random", _while_reading(seeding.np_random, self._gymnasiums)
-        for module, name in ((os, "urandom"), (random, "_urandom")):
-            yield module, name, _for_a_branch(getattr(module, name), _from_the_system)
-        for name in CLOCKS:
-            yield time, name, _clock(getattr(time, name))
+        if "scipy.stats" in sys.modules:
+            base = sys.modules["scipy.stats._distn_infrastructure"].rv_generic
+            yield base, "rvs", _drawing_from(StandIn(_RandomState(next(self.seeds))), base.rvs)
+        for module, name in ((os, "urandom"), (random, "_urandom"), (os, "getrandom")):
+            if real := getattr(module, name, None):
+                yield module, name, _refusing(real, "takes its chance from the operating system")
+        yield builtins, "input", _refusing(input, "asks for input")
+        for module, name in (*((time, name) for name in CLOCKS), (timeit, "default_timer")):
+            yield module, name, clock(getattr(module, name))
         yield time, "sleep", _while_reading(time.sleep, lambda seconds: None)
+        yield logging.Logger, "_log", _while_reading(logging.Logger._log, lambda *_, **__: None)
         yield builtins, "print", _while_reading(print, lambda *_, **__: None)
 
     def _maker(self, real: Any) -> Any:
@@ -150,20 +169,18 @@ def _while_reading(real: Callable[..., Any], instead: Callable[..., Any]) -> Cal
     return lambda *given, **named: (instead if now.is_reading else real)(*given, **named)
 
 
-def _for_a_branch(real: Callable[..., Any], instead: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *given: (instead if now.branch else real)(*given)
+def _refusing(real: Callable[..., Any], problem: str) -> Callable[..., Any]:
+    return lambda *given, **named: refuse(problem) if now.branch else real(*given, **named)
 
 
-def _from_the_system(size: int) -> bytes:
-    refuse("takes its chance from the operating system")
+def _drawing_from(generator: StandIn, rvs: Callable[..., Any]) -> Callable[..., Any]:
+    """SciPy's distributions hold on to NumPy's real generator, unless they are given another."""
 
+    def draw(*given: Any, random_state: Any = None, **named: Any) -> Any:
+        is_ours = random_state is None and now.is_reading
+        return rvs(*given, random_state=generator if is_ours else random_state, **named)
 
-def _clock(real: Callable[[], float]) -> Callable[[], Any]:
-    def read() -> Any:
-        is_asked = now.branch and is_users(sys._getframe(1).f_globals.get("__name__"))
-        return Number(f"the clock, which {this_line()} reads") if is_asked else real()
-
-    return read
+    return draw
 
 
 def _variables(env: Any, parts: Container[int]) -> Iterator[Variable]:
@@ -184,18 +201,23 @@ def _variables(env: Any, parts: Container[int]) -> Iterator[Variable]:
                 yield variable
 
 
-def _named_by(thing: Any) -> Iterator[Variable]:
-    module = getattr(thing, "__module__", "") if isinstance(thing, type | FunctionType) else ""
+def _is_rules(thing: Any) -> bool:
+    """Whether it is a class or function that may hold the environment's own rules."""
+    module = getattr(thing, "__module__", "") if isinstance(thing, type) else ""
     if isinstance(thing, FunctionType):
         module = str(thing.__globals__.get("__name__"))
-    if not module or not is_users(module) or module.startswith("gymnasium."):
+    return bool(module) and is_users(module) and not module.startswith("gymnasium.")
+
+
+def _named_by(thing: Any) -> Iterator[Variable]:
+    if not _is_rules(thing):
         return
     if isinstance(thing, type):
         for name, value in list(vars(thing).items()):
             if not name.startswith(("__", "_abc_")) or isinstance(value, FunctionType):
                 yield Variable(f"{thing.__name__}.{name}", thing, name)
         return
-    names = _names_in(thing.__code__)
+    names = {name for code in codes_in(thing.__code__) for name in code.co_names}
     for name in sorted(names):  # Some may be made later.
         value = thing.__globals__.get(name)
         yield Variable(name, thing.__globals__, name)
@@ -205,8 +227,4 @@ def _named_by(thing: Any) -> Iterator[Variable]:
     for name, cell in zip(thing.__code__.co_freevars, thing.__closure__ or ()):
         yield Variable(name, cell, "cell_contents")
     yield Variable(f"a default argument of {thing.__name__}", thing, "__defaults__")
-
-
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
-    return set(code.co_names).union(*inner)
+    yield from (Variable(f"{thing.__name__}.{name}", vars(thing), name) for name in vars(thing))
