@@ -21,7 +21,6 @@ class ValueIteration:
     """Holds values that are at most V*, and a policy that earns at least those values."""
 
     def __init__(self, model: Model, gamma: float, values: np.ndarray, policy: np.ndarray) -> None:
-        self.order = _outwards(model)
         self.model, self.gamma, self.values, self.policy = model, gamma, values, policy
         # If no state can rise by this, none is more than least / (1 - gamma) below V*.
         self.least = model.accuracy * max(1 - gamma, 1e-6)
@@ -38,19 +37,11 @@ class ValueIteration:
             if self._sweep(1):
                 return True
             # With chance, values converge slowly. Updating only the policy's action is far cheaper.
-            rising = self.order[(self.values > before)[self.order]]
-            self._evaluate(rising)
+            rising = np.flatnonzero(self.values > before).astype(np.uint32)
+            chain = self.model.following(self.policy[rising], rising)
+            successors = tuple(chain.packed(evenly=True))
+            _follow(rising, chain.reward[:, 0], successors, self.gamma, self.values)
         return False
-
-    def _evaluate(self, states: np.ndarray) -> None:
-        """Repeat the policy's own update in these states."""
-        # That runs fastest in the order of memory, so the values are put in `order` meanwhile.
-        place = np.empty_like(self.order)
-        place[self.order] = np.arange(len(place))
-        chain, values = self.model.following(self.policy[states], states), self.values[self.order]
-        successors = tuple(chain.packed(new_number=place))
-        _follow(place[states], chain.reward[:, 0], successors, self.gamma, values)
-        self.values[self.order] = values
 
     def _sweep(self, passes: int) -> bool:
         """Update every state, and again whenever one that it leads to rises.
@@ -58,21 +49,12 @@ class ValueIteration:
         Changes spread outwards from the rewards, and states that have converged cost nothing.
         """
         model, head, waiting = self.model, 0, len(self.model)
-        queue, queued = self.order.copy(), np.ones(waiting, bool)
+        queue, queued = np.arange(waiting, dtype=np.uint32), np.ones(waiting, bool)
         table = model.reward, tuple(model.successors), *model.backwards
         progress = self.gamma, self.least, self.margin, self.values, self.policy
         for _ in range(passes):
             head, waiting = _update(*table, *progress, queue, queued, head, waiting)
         return not waiting
-
-
-def _outwards(model: Model) -> np.ndarray:
-    """With chance, updates do most good in order of distance from the best reward."""
-    if model.is_certain:
-        return np.arange(len(model), dtype=np.uint32)
-    best = model.reward.max(axis=1)
-    distance = model.backwards.distances(best == best.max())
-    return np.argsort(distance, kind="stable").astype(np.uint32)
 
 
 @kernel
@@ -130,14 +112,15 @@ def _follow(
     gamma: float,
     values: np.ndarray,
 ) -> None:
+    """Repeat the update of each of these states' own action."""
     last, probability, next_state = successors[1:4]
     for _ in range(SWEEPS_PER_ROUND):
-        each = np.uint32(0)
+        each = np.uint64(0)
         for place in range(len(states)):
             future = 0.0
             while each < last[place, 0]:
                 future += probability[each] * values[next_state[each]]
-                each = np.uint32(each + 1)
+                each += np.uint64(1)
             # Values that fade below 1e-308 would slow the processor a hundredfold.
             future = 0.0 if abs(future) < 1e-290 else future
             values[states[place]] = reward[place] + gamma * future

@@ -90,17 +90,21 @@ class Model:
         successors = self.packed(order, new_number)
         return Model(self.reward.take(order, axis=0), self.ends.take(order, axis=0), successors)
 
-    def packed(self, states: Any = None, new_number: Any = ()) -> Successors:
+    def packed(self, states: Any = None, new_number: Any = (), evenly: bool = False) -> Successors:
         """A copy of these states' outcomes, or of all, side by side: that is faster to read.
 
-        In the copy, an outcome that ends the episode has probability 0.
+        In the copy, an outcome that ends the episode has probability 0. If `evenly`, more such
+        outcomes give most actions the same number, so that a loop's length is easy to predict.
         """
-        states = np.arange(len(self)) if states is None else states
-        offsets = offsets_of(self.successors.last[states] - self.successors.first[states])
+        counts = self.successors.last - self.successors.first
+        states, counts = (np.arange(len(self)), counts) if states is None else (states, counts[states])
+        if evenly and counts.size:
+            counts = np.maximum(counts, min(counts.max(), 2 * int(counts.sum()) // counts.size))
+        offsets = offsets_of(counts)
         first, last = (
             part.reshape(-1, self.reward.shape[1]) for part in (offsets[:-1], offsets[1:])
         )
-        columns = (np.empty(offsets[-1], each.dtype) for each in self.successors[2:])
+        columns = (np.zeros(offsets[-1], each.dtype) for each in self.successors[2:])
         copy = Successors(first, last, *columns)
         _pack(tuple(self.successors), states, np.asarray(new_number, np.uint32), tuple(copy))
         return copy
@@ -158,9 +162,9 @@ def _is_certain(successors: Any) -> bool:
 @kernel
 def _pack(successors: Any, states: np.ndarray, new_number: np.ndarray, copy: Any) -> None:
     first, last, probability, next_state, ending = successors
-    place = 0
-    for state in states:
+    for row, state in enumerate(states):
         for action in range(first.shape[1]):
+            place = np.int64(copy[0][row, action])
             for each in range(first[state, action], last[state, action]):
                 target = new_number[next_state[each]] if len(new_number) else next_state[each]
                 copy[2][place] = probability[each] * (ending[each] == GOES_ON)

@@ -25,7 +25,23 @@ class PayingLoopError(Exception):
 
 def optimum(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     """V*, and a policy that earns it."""
-    return _undiscounted(model) if gamma == 1 else _discounted(model, gamma)
+    solve = _undiscounted if gamma == 1 else lambda model: _discounted(model, gamma)
+    if model.is_certain:
+        return solve(model)
+    # Updates do most good in order of distance from the best reward, and run fastest in the order
+    # of memory. Renumbering the states makes the two the same.
+    order = _outwards(model)
+    try:
+        values, policy = solve(model.renumbered(order))
+    except PayingLoopError as loop:
+        raise PayingLoopError(int(order[loop.state])) from None
+    new_number = np.argsort(order)
+    return values[new_number], policy[new_number]
+
+
+def _outwards(model: Model) -> np.ndarray:
+    best, backwards = model.reward.max(axis=1), model.successors.graph(backwards=True)
+    return np.argsort(backwards.distances(best == best.max()), kind="stable").astype(np.uint32)
 
 
 def _discounted(model: Model, gamma: float) -> tuple[np.ndarray, np.ndarray]:
