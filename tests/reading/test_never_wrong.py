@@ -71,6 +71,12 @@ def with_default(env, draw=random.random):
     return draw() < 0.5
 
 
+def importing(env):
+    from datetime import datetime
+
+    return datetime.now().second
+
+
 def sevens():
     while True:
         yield 7
@@ -91,6 +97,8 @@ def sevens():
         (lambda env: int(input()), "asks for input"),
         (lambda env: DRAWS[0]() < 0.5, "draws in a way"),
         (lambda env: env.draw() < 0.5, "draws in a way"),
+        (importing, "the clock"),
+        (lambda env: int(str(random.random())[2]), "continuous draw"),
         (with_default, "draws in a way"),
         (lambda env: next(env.prices), "generator sevens"),
         (lambda env: stats.beta.rvs(1, 2), "beta"),
@@ -111,6 +119,7 @@ def test_chance_from_elsewhere_is_refused_with_its_line(prize, says):
         (lambda env: stats.bernoulli.rvs(0.3), 0.3),
         (lambda env: DEMAND.rvs(), 2),
         (lambda env: stats.norm.rvs(4, 2), 4),
+        (lambda env: np.random.multinomial(1, [0.2, 0.2])[1], 0.8),
         (lambda env: compiled_die(), 3.5),
         (lambda env: np.random.sample() < 0.2, 0.2),
         (lambda env: np.random.ranf() < 0.2, 0.2),
@@ -341,6 +350,26 @@ def test_endless_growth_is_refused_without_searching_every_situation():
     calls = iter(range(40_000)).__next__  # Breadth first, it takes over 200,000.
     with pytest.raises(ql.InputError, match="`money` has taken 10,0"):
         ql.world(Savings, mode="table")
+
+
+def test_hopeless_work_is_refused_before_it_is_done():
+    class Rental:
+        actions = range(11)
+
+        def reset(self):
+            self.cars = (0, 0)
+            return self.cars
+
+        def step(self, action):
+            calls()
+            self.cars = tuple(
+                (n + random.randrange(15) + random.randrange(15)) % 21 for n in self.cars
+            )
+            return self.cars, 0, False
+
+    calls = iter(range(10_000)).__next__  # One step has 50,625 outcomes.
+    with pytest.raises(ql.InputError, match="over 3,000,000 calls"):
+        ql.world(Rental, mode="table")
 
 
 def test_a_task_with_no_end_starts_as_a_new_object_does():

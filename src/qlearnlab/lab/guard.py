@@ -33,14 +33,14 @@ class Guard:
             await send(message)
 
         answer = self.app
-        if scope["type"] != "lifespan" and (reason := self.objection(HTTPConnection(scope))):
+        if scope["type"] != "lifespan" and (reason := self.reason_to_refuse(HTTPConnection(scope))):
             is_page = scope["type"] == "http"
             answer = PlainTextResponse(reason, 403) if is_page else WebSocketClose()
         await answer(scope, receive, send_with_headers)
 
-    def objection(self, request: HTTPConnection) -> str | None:
+    def reason_to_refuse(self, request: HTTPConnection) -> str | None:
         host = request.headers.get("host", "").lower()
-        # Any other name is a stranger's, pointed at this computer.
+        # Any other host name could be a DNS rebinding attack.
         if _name_in(host) not in self.hosts:
             return "The lab does not answer to this address. Use the link that it printed."
         if request.headers.get("origin", f"http://{host}").lower() != f"http://{host}":

@@ -17,7 +17,7 @@ class Finding:
     code: str
     message: str  # What is wrong, with the evidence
     suggestion: str  # One thing to try
-    # What the suggestion changes, for `ql.train` and for `ql.world`. If neither, it is your code.
+    # The suggestion as keywords for `ql.train` and `ql.world`. Empty if code must change.
     settings: dict[str, Any] = field(default_factory=dict, hash=False)
     options: dict[str, Any] = field(default_factory=dict, hash=False)
 
@@ -34,7 +34,3 @@ class Finding:
 def rounded(value: float) -> float:
     """To two significant figures, for a number that someone is to type."""
     return float(f"{value:.2g}")
-
-
-def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 or share == 0 else "under 1%"

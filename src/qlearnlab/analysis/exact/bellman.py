@@ -13,7 +13,7 @@ from qlearnlab.worlds.graph import mean_next
 
 ROUNDING = 1e-15  # A value that rises by a smaller share than this counts as unchanged.
 SWEEPS_PER_ROUND = 40
-# About as much work as solving one policy's equations a few times over
+# About as much work as solving one policy's equations a few times
 PASSES, ROUNDS = 10, 100
 
 
@@ -24,7 +24,7 @@ class ValueIteration:
         self.model, self.gamma, self.values, self.policy = model, gamma, values, policy
         # If no state can rise by this, none is more than least / (1 - gamma) below V*.
         self.least = model.accuracy * max(1 - gamma, 1e-6)
-        # Without a discount, going round in a free loop ties with getting on. If rounding were
+        # Without a discount, a loop with no cost ties with making progress. If rounding were
         # allowed to break that tie, the policy would stop earning its values.
         self.margin = 1e-11 if gamma == 1 and not model.is_certain else 0.0
 
@@ -36,12 +36,15 @@ class ValueIteration:
             before = self.values.copy()
             if self._sweep(1):
                 return True
-            # With chance, values converge slowly. Updating only the policy's action is far cheaper.
-            rising = np.flatnonzero(self.values > before).astype(np.uint32)
-            chain = self.model.following(self.policy[rising], rising)
-            successors = tuple(chain.packed(evenly=True))
-            _follow(rising, chain.reward[:, 0], successors, self.gamma, self.values)
+            # Stochastic worlds converge slowly. Updating only the policy's action is far cheaper.
+            self._evaluate(np.flatnonzero(self.values > before).astype(np.uint32))
         return False
+
+    def _evaluate(self, states: np.ndarray) -> None:
+        """Repeat the policy's own update in these states."""
+        chain = self.model.following(self.policy[states], states)
+        successors = tuple(chain.packed(evenly=True))
+        _follow(states, chain.reward[:, 0], successors, self.gamma, self.values)
 
     def _sweep(self, passes: int) -> bool:
         """Update every state, and again whenever one that it leads to rises.
@@ -112,7 +115,6 @@ def _follow(
     gamma: float,
     values: np.ndarray,
 ) -> None:
-    """Repeat the update of each of these states' own action."""
     last, probability, next_state = successors[1:4]
     for _ in range(SWEEPS_PER_ROUND):
         each = np.uint64(0)
@@ -121,6 +123,6 @@ def _follow(
             while each < last[place, 0]:
                 future += probability[each] * values[next_state[each]]
                 each += np.uint64(1)
-            # Values that fade below 1e-308 would slow the processor a hundredfold.
+            # Subnormal values (below 1e-308) would make the processor 100 times slower.
             future = 0.0 if abs(future) < 1e-290 else future
             values[states[place]] = reward[place] + gamma * future

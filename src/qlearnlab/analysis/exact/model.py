@@ -61,7 +61,7 @@ class Model:
 
     @cached_property
     def accuracy(self) -> float:
-        """How near to V* is near enough. Without chance, only rounding is allowed."""
+        """The tolerance on V*. If deterministic, only rounding is allowed."""
         if self.is_certain:
             return 0.0
         return ACCURACY * min(1.0, np.abs(self.reward).max(initial=0, where=self.reward > -np.inf))
@@ -97,7 +97,9 @@ class Model:
         outcomes give most actions the same number, so that a loop's length is easy to predict.
         """
         counts = self.successors.last - self.successors.first
-        states, counts = (np.arange(len(self)), counts) if states is None else (states, counts[states])
+        states, counts = (
+            (np.arange(len(self)), counts) if states is None else (states, counts[states])
+        )
         if evenly and counts.size:
             counts = np.maximum(counts, min(counts.max(), 2 * int(counts.sum()) // counts.size))
         offsets = offsets_of(counts)
@@ -126,10 +128,10 @@ class Model:
         outcomes = slice(first[state, action], last[state, action])
         return int(next_state[outcomes][probability[outcomes].argmax()])
 
-    def heading_for(self, targets: np.ndarray) -> np.ndarray:
+    def policy_towards(self, targets: np.ndarray) -> np.ndarray:
         """A policy that moves towards these states, from wherever they can be reached."""
         policy, distance = self.reward.argmax(axis=1), self.backwards.distances(targets)
-        _head(tuple(self.successors), np.minimum(distance, len(self)), policy)
+        _choose_nearer(tuple(self.successors), np.minimum(distance, len(self)), policy)
         return policy
 
 
@@ -180,7 +182,7 @@ def _add_future(successors: Any, values: np.ndarray, q: np.ndarray) -> None:
 
 
 @kernel
-def _head(successors: Any, distance: np.ndarray, policy: np.ndarray) -> None:
+def _choose_nearer(successors: Any, distance: np.ndarray, policy: np.ndarray) -> None:
     """Of the actions that may lead nearer, take the one that gains most on average."""
     first, last, probability, next_state, ending = successors
     for state in range(len(first)):

@@ -1,4 +1,4 @@
-"""Chance that cannot be followed: the clock, the system, other libraries, a generator out of reach."""
+"""Chance that cannot be followed: the clock, other libraries, or a generator out of reach."""
 
 import copy
 import datetime
@@ -82,6 +82,16 @@ def guard_for(value: Any) -> Guard | None:
     if (library := str(owner).partition(".")[0]) in UNFOLLOWED:
         return Guard(value, f"uses {library}, which cannot be followed")
     return None
+
+
+def guarded(real_import: Callable[..., Any]) -> Callable[..., Any]:
+    """In place of `__import__`, for a library that is imported inside a method."""
+
+    def load(*given: Any, **named: Any) -> Any:
+        module = real_import(*given, **named)
+        return (now.branch and is_users_frame(sys._getframe(1)) and guard_for(module)) or module
+
+    return load
 
 
 class Tripwire:

@@ -70,7 +70,7 @@ class Fingerprinter:
             return frozenset(map(self, value))
         if kind is dict:
             return self(tuple(value)), self(tuple(value.values()))
-        if is_view(value):
+        if self.fixed and is_view(value):  # An observation is only what it shows.
             return self(value.base), layout(value)
         if kind is np.ndarray:
             data = self(value.tolist()) if value.dtype.kind == "O" else value.tobytes()

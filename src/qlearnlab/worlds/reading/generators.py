@@ -168,7 +168,8 @@ def _shuffle(x: Any) -> None:
 
 
 def _multinomial(n: int, pvals: Any) -> np.ndarray:
-    return np.bincount([choose(np.array(pvals)) for _ in range(n)], minlength=len(pvals))
+    chances = [*pvals[:-1], max(0, 1 - sum(pvals[:-1]))]  # NumPy gives the last one all the rest.
+    return np.bincount([choose(chances) for _ in range(n)], minlength=len(pvals))
 
 
 _NUMPY: dict[str, Callable[..., Any]] = {

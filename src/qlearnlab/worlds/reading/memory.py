@@ -271,7 +271,7 @@ class Memory:
         return is_plain and id(value) not in self.fixed and _is_own(value)
 
     def _take_apart(self, values: list[Any]) -> None:
-        """The attributes of a passing object get slots of their own, so that each can be ignored."""
+        """A passing object's attributes get slots of their own, so that each can be ignored."""
         for place, within in enumerate(self._within):
             if within is not None:
                 self._holder(place, values).pop(self.vary[place].attribute, None)

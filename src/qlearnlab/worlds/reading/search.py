@@ -37,6 +37,7 @@ MOST_CALLS = 3_000_000  # To `step`, in one search
 MOST_GROWTH = 500  # Items that a kept container may gain
 FIRST_CHASE, LONGEST_CYCLE = 200, 40  # Situations before `_chase` is first tried; its steps
 TOO_LONG = f"reading it takes over {MOST_CALLS:,} calls to step()"
+HEAVY = 1000  # Outcomes of one step
 ENDED = -1
 _UNSET = (type(None), type(MISSING))
 
@@ -93,7 +94,7 @@ class Search:
         self.outcomes: list[dict[int, Chances]] = []  # For each situation and allowed action
         self.starts: list[Chances] = []  # Of a new object's `reset`, and of later ones that differ
         self.limit: int | None = None  # On the steps of an episode, if it keeps one
-        self.calls = 0
+        self.calls = self._first_calls = 0
         self._tripwire = Tripwire()
         self._numbers: dict[Situation, int] = {}
         self._routes: list[Route | None] = []  # For each situation
@@ -112,6 +113,7 @@ class Search:
 
     def run(self, report: Callable[["Search"], Any]) -> None:
         self.starts.append(self._resets(self.memory.initial)[0])
+        self._first_calls = self.calls
         while len(self.outcomes) < len(self.situations):
             self._explore(report)
             self._find_limit()
@@ -131,14 +133,18 @@ class Search:
             report(self)
 
     def _actions(self, number: int) -> dict[int, Chances]:
-        outcomes, before, allowed = {}, self.calls, self.situations[number].allowed
-        for column in range(len(self.environment.actions)):
-            if allowed is None or allowed[column]:
-                outcomes[column] = self._follow(self._step(number, self.values[number], column))
-            # Do not start on work that is far past the limit.
-            if (self.calls - before) * (len(self.situations) - number) > 5 * MOST_CALLS:
-                raise self._too_large(TOO_LONG)
-        return outcomes
+        allowed, values = self.situations[number].allowed, self.values[number]
+        columns = range(len(self.environment.actions))
+        taken = (column for column in columns if allowed is None or allowed[column])
+        return {column: self._follow(self._step(number, values, column)) for column in taken}
+
+    def _check_prospects(self) -> None:
+        """Refuse at once if the work that is already in sight is far past the limit."""
+        done, actions = len(self.outcomes), len(self.environment.actions)
+        so_far = self.calls - self._first_calls
+        each = so_far / done if done else current().tree.count * actions
+        if each * len(self.situations) > 5 * MOST_CALLS:
+            raise self._too_large(TOO_LONG)
 
     def _chase(self, start: int, report: Callable[["Search"], Any]) -> None:
         """Repeat the last steps to a new value. If it never stops, a limit soon says so."""
@@ -194,6 +200,8 @@ class Search:
         action = self.environment.actions[column]
 
         def step() -> Outcome:
+            if current().tree.count > HEAVY:
+                self._check_prospects()
             self.memory.restore(values)
             observation, reward, ending, info = _unpack(self.environment.env.step(action))
             paid = _reward(reward, action)

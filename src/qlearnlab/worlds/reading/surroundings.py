@@ -22,7 +22,7 @@ from gymnasium.utils import seeding
 
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.worlds.reading.branches import now, refuse
-from qlearnlab.worlds.reading.elsewhere import NUMPYS_OWN, PYTHONS_OWN, clock, guard_for
+from qlearnlab.worlds.reading.elsewhere import NUMPYS_OWN, PYTHONS_OWN, clock, guard_for, guarded
 from qlearnlab.worlds.reading.fingerprints import SHARED, reachable
 from qlearnlab.worlds.reading.generators import KINDS, StandIn
 from qlearnlab.worlds.reading.refusals import is_users, this_line
@@ -133,6 +133,7 @@ class Surroundings:
         for module, name in ((os, "urandom"), (random, "_urandom"), (os, "getrandom")):
             if real := getattr(module, name, None):
                 yield module, name, _refusing(real, "takes its chance from the operating system")
+        yield builtins, "__import__", guarded(__import__)
         yield builtins, "input", _refusing(input, "asks for input")
         for module, name in (*((time, name) for name in CLOCKS), (timeit, "default_timer")):
             yield module, name, clock(getattr(module, name))

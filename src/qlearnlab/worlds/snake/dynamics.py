@@ -12,7 +12,7 @@ from qlearnlab.worlds.snake.rules import BODY, WALL, Board
 from qlearnlab.worlds.snake.sensors import SENSORS
 
 
-class Pay(NamedTuple):
+class Rewards(NamedTuple):
     food: float = 0.0
     rescue: float = 0.0
     death: float = 0.0
@@ -31,17 +31,19 @@ REWARD_HELP = {
 }
 
 
-class Wiring(NamedTuple):
-    """Every sensor is compiled in. This says which are on, so no choice of them compiles."""
+class SensorLayout(NamedTuple):
+    """Which sensors are on. All are compiled together, so a new choice needs no compiling."""
 
     chosen: int  # One bit for each of SENSORS
     spans: np.ndarray  # For each in turn, where its parts start in the reading and where they stop
 
 
-def wiring_for(spans: Mapping[str, slice]) -> Wiring:
+def layout_for(spans: Mapping[str, slice]) -> SensorLayout:
     every = [spans.get(name, slice(0, 0)) for name in SENSORS]
     chosen = sum(1 << number for number, name in enumerate(SENSORS) if name in spans)
-    return Wiring(chosen, np.array([(span.start, span.stop) for span in every], np.uint32).ravel())
+    return SensorLayout(
+        chosen, np.array([(span.start, span.stop) for span in every], np.uint32).ravel()
+    )
 
 
 def _reader(numbers: range) -> Any:
@@ -50,8 +52,8 @@ def _reader(numbers: range) -> Any:
     if half == 0:
         read, start, stop = list(SENSORS.values())[first].read, 2 * first, 2 * first + 1
 
-        def read_one(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
-            read(board, rooms, unchecked_slice(reading, wiring.spans[start], wiring.spans[stop]))
+        def read_one(board: Board, rooms: Rooms, layout: SensorLayout, reading: np.ndarray) -> None:
+            read(board, rooms, unchecked_slice(reading, layout.spans[start], layout.spans[stop]))
 
         return jitable(read_one)
 
@@ -59,11 +61,11 @@ def _reader(numbers: range) -> Any:
     read_lower, read_upper = map(_reader, halves)
     lower, upper = (sum(1 << number for number in each) for each in halves)
 
-    def read_both(board: Board, rooms: Rooms, wiring: Wiring, reading: np.ndarray) -> None:
-        if wiring.chosen & lower:
-            read_lower(board, rooms, wiring, reading)
-        if wiring.chosen & upper:
-            read_upper(board, rooms, wiring, reading)
+    def read_both(board: Board, rooms: Rooms, layout: SensorLayout, reading: np.ndarray) -> None:
+        if layout.chosen & lower:
+            read_lower(board, rooms, layout, reading)
+        if layout.chosen & upper:
+            read_upper(board, rooms, layout, reading)
 
     return jitable(read_both)
 
@@ -76,8 +78,8 @@ class SnakeDynamics(NamedTuple):
     board: Board
     rooms: Rooms
     steering: np.ndarray  # [heading, action]: the heading asked for
-    pay: Pay
-    wiring: Wiring
+    rewards: Rewards
+    layout: SensorLayout
     reading: np.ndarray
     lookup: Index
     key: np.ndarray
@@ -88,22 +90,22 @@ class SnakeDynamics(NamedTuple):
         return self.sense()
 
     def step(self, state: int, action: int) -> tuple[int, float, int]:
-        board, pay = self.board, self.pay
+        board, rewards = self.board, self.rewards
         was_starving, before = board.is_starving(), board.distance_to_food()
         ate, ending = board.move(self.steering[board.now.heading, action])
         if rarely((ending == WALL) | (ending == BODY)):
-            reward = pay.death
+            reward = rewards.death
         elif rarely(ate):
-            reward = pay.food + pay.rescue * was_starving
+            reward = rewards.food + rewards.rescue * was_starving
         else:
             distance = board.distance_to_food()
-            reward = pay.step + pay.closer * (before - distance)
-            if rarely(pay.closeness != 0):
-                reward += pay.closeness / (distance + 1)
+            reward = rewards.step + rewards.closer * (before - distance)
+            if rarely(rewards.closeness != 0):
+                reward += rewards.closeness / (distance + 1)
         return self.sense(), reward, ending
 
     def sense(self) -> int:
-        read_sensors(self.board, self.rooms, self.wiring, self.reading)
+        read_sensors(self.board, self.rooms, self.layout, self.reading)
         return self.lookup.row(self.reading, self.key, self.learning)
 
     def score(self, total_reward: float, ending: int) -> float:

@@ -1,4 +1,4 @@
-"""Snake with the user's own sensors or reward. The rules stay compiled, and call Python to look."""
+"""Snake with the user's own sensors or reward. The rules stay compiled, and call Python."""
 
 import contextlib
 import functools
@@ -16,10 +16,10 @@ from qlearnlab.worlds.coded import CodedStates, spell
 from qlearnlab.worlds.features.python import PlainFeatures
 from qlearnlab.worlds.features.reading import Features
 from qlearnlab.worlds.python.protocol import LARGEST_REWARD
-from qlearnlab.worlds.snake import rules
-from qlearnlab.worlds.snake.choosing import OwnSensor, name_of
+from qlearnlab.worlds.snake import defaults, rules
 from qlearnlab.worlds.snake.dynamics import SnakeDynamics
 from qlearnlab.worlds.snake.game import STEPS, GameView
+from qlearnlab.worlds.snake.plugins import OwnSensor, name_of
 from qlearnlab.worlds.snake.world import SnakeSimulation, SnakeWorld, spans_of
 from qlearnlab.worlds.states import SeenStates, States
 
@@ -72,6 +72,12 @@ class OwnSnakeWorld(SnakeWorld):
             self.size = None
         if reward:
             self.options["rewards"] = name_of(reward)
+
+    def table_defaults(self) -> dict[str, Any]:
+        return defaults.for_table(None, self.width * self.height)
+
+    def network_defaults(self) -> dict[str, Any]:
+        return defaults.for_network(None if self.reward else self.rewards)
 
     def new_states(self) -> States:
         return SeenStates(plain=self.plain) if self.own else super().new_states()

@@ -1,4 +1,4 @@
-"""`no-reward` and `always-truncated`: training never met anything to learn from."""
+"""`no-reward` and `always-truncated`: training saw nothing to learn from."""
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
@@ -8,25 +8,21 @@ from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.transitions import Transitions
 
 
-def no_reward(case: Evidence) -> Finding | None:
-    history, exact = case.history, case.exact
-    if not len(history) or history.rewards.any() or case.run.engine.total_reward:
+def no_reward(evidence: Evidence) -> Finding | None:
+    history, exact = evidence.history, evidence.exact
+    if not len(history) or history.rewards.any() or evidence.run.engine.total_reward:
         return None
     # Gains and costs that cancel leave totals of 0, but move the values.
-    if (
-        case.has_table
-        and case.settings.initial_q == 0
-        and not case.run.imported_from
-        and case.run.q.array.any()
-    ):
+    began_at_zero = evidence.settings.initial_q == 0 and not evidence.run.imported_from
+    if began_at_zero and evidence.learned.has_changed():
         return None
     message = (
         f"No reward was ever seen in {counted(len(history), 'episode')} "
-        f"({counted(case.run.steps, 'step')}), so there was nothing to learn from."
+        f"({counted(evidence.run.steps, 'step')}), so there was nothing to learn from."
     )
-    remedy = learn_more(case)
+    remedy = learn_more(evidence)
     if exact and not _has_rewards(exact.world.transitions):
-        remedy = Remedy("Pay for something that it can do: no reward can be reached here.")
+        remedy = Remedy("No reward can be reached here. Reward something that the agent can do.")
     return Finding.of("no-reward", message, remedy)
 
 
@@ -34,17 +30,17 @@ def _has_rewards(table: Transitions) -> bool:
     return bool(table.reward[outcomes_in_play(table)].any())
 
 
-def always_truncated(case: Evidence) -> Finding | None:
-    history = case.history
+def always_truncated(evidence: Evidence) -> Finding | None:
+    history = evidence.history
     if not len(history) or history.count_endings().keys() != {"truncated"}:
         return None
-    if case.can_play and not cut_short(case.greedy.history).all():
+    if evidence.can_play and not cut_short(evidence.greedy.history).all():
         return None
-    if not (case.exact.goal.any() if case.exact else case.is_aimless):
+    if not (evidence.exact.goal.any() if evidence.exact else evidence.should_end):
         return None
     message = (
         f"Every episode hit the limit of {counted(history.lengths.max(), 'step')} "
         f"({len(history):,} of {len(history):,}). The agent has never finished, so it cannot know "
         "what finishing is worth."
     )
-    return Finding.of("always-truncated", message, learn_more(case))
+    return Finding.of("always-truncated", message, learn_more(evidence))
