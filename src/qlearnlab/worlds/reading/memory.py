@@ -158,7 +158,7 @@ class Memory:
             if isinstance(part, int)
         }
 
-        def watch(kind: type) -> None:
+        def watch(kind: Any) -> None:
             get, put = kind.__getattribute__, kind.__setattr__
 
             def getting(part: Any, name: str) -> Any:

@@ -131,8 +131,8 @@ class Surroundings:
             base = sys.modules["scipy.stats._distn_infrastructure"].rv_generic
             yield base, "rvs", _drawing_from(StandIn(_RandomState(next(self.seeds))), base.rvs)
         for module, name in ((os, "urandom"), (random, "_urandom"), (os, "getrandom")):
-            if real := getattr(module, name, None):
-                yield module, name, _refusing(real, "takes its chance from the operating system")
+            if source := getattr(module, name, None):
+                yield module, name, _refusing(source, "takes its chance from the operating system")
         yield builtins, "__import__", guarded(__import__)
         yield builtins, "input", _refusing(input, "asks for input")
         for module, name in (*((time, name) for name in CLOCKS), (timeit, "default_timer")):
