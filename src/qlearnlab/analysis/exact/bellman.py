@@ -13,6 +13,7 @@ from qlearnlab.worlds.graph import mean_next
 
 ROUNDING = 1e-15  # A value that rises by a smaller share than this counts as unchanged.
 SWEEPS_PER_ROUND = 40
+STATES_AT_ONCE = 500_000  # Their outcomes are copied, so this limits the memory.
 # About as much work as solving one policy's equations a few times
 PASSES, ROUNDS = 10, 100
 
@@ -37,7 +38,9 @@ class ValueIteration:
             if self._sweep(1):
                 return True
             # Stochastic worlds converge slowly. Updating only the policy's action is far cheaper.
-            self._evaluate(np.flatnonzero(self.values > before).astype(np.uint32))
+            rising = np.flatnonzero(self.values > before).astype(np.uint32)
+            for start in range(0, len(rising), STATES_AT_ONCE):
+                self._evaluate(rising[start : start + STATES_AT_ONCE])
         return False
 
     def _evaluate(self, states: np.ndarray) -> None:
