@@ -43,6 +43,12 @@ def jitable_apart(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
+def jitable_with_checks(function: Callable[P, R]) -> Callable[P, R]:
+    """The same, for a function that users' code calls: it checks every index, and may allocate."""
+    marked.append((function, {"boundscheck": True, "_nrt": True}))
+    return function
+
+
 def compiled(cls: Class) -> Class:
     """Let compiled code call the methods of this named tuple, inherited ones included."""
     marked.append((cls, {}))

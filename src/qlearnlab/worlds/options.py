@@ -93,7 +93,7 @@ class Options:
     bins: Annotated[list[int], Several(), "Boxes: how many bins, for all dimensions or for each."]
     bounds: Annotated[Any, Kind(), "Boxes: each dimension's range, such as [[-1,1],[0,5]]."]
     masks: Annotated[bool, Switch(), "Honour the environment's action mask. On by default."]
-    mode: Annotated[str, Choice(MODES), "Your world: step it, or read its table of outcomes."]
+    mode: Annotated[str, Choice(MODES), "Your world: step it, read its table, or compile it."]
 
 
 # A table means something else when one of these changes.

@@ -28,7 +28,8 @@ def world(source: Any, /, **options: Any) -> World:
     An environment is an object with `reset()` and `step(action)`, or its class. Options that
     `qlearnlab worlds --help` does not list go to `gymnasium.make`, or to that class.
 
-    `mode="python"` steps an environment, and `mode="table"` reads all its outcomes first.
+    `mode="python"` steps an environment, `mode="table"` reads all its outcomes first, and
+    `mode="compiled"` compiles its code.
     """
     if isinstance(source, World):
         if options and options != {"mode": source.mode}:

@@ -18,7 +18,7 @@ from numba.core.event import Event, Listener, install_listener
 from numba.extending import register_jitable
 
 from qlearnlab.base import compiler
-from qlearnlab.base.jit import intrinsics, objects  # noqa: F401 - importing registers them.
+from qlearnlab.base.jit import intrinsics, objects, sequences  # noqa: F401 - this registers them.
 
 log = logging.getLogger("qlearnlab.compiler")
 

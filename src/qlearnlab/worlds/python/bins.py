@@ -1,5 +1,6 @@
 """How many bins each continuous dimension gets, and over what range."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,16 +13,10 @@ USUAL_CELLS = 4096
 FEWEST_BINS, MOST_BINS = 3, 64  # By default
 UNBOUNDED = 1e6  # Many environments write float32's largest number for "no limit".
 
-# Where the space's own bounds are far wider than what is ever seen.
-_CART_POLE = [[-2.4, 2.4], [-3.0, 3.0], [-0.21, 0.21], [-3.5, 3.5]]
-KNOWN_BOUNDS = {"CartPole-v0": _CART_POLE, "CartPole-v1": _CART_POLE}
-
 
 def choose_bins(given: Sequence[Any] | None, dimensions: int) -> list[int]:
     if given is None:
-        return [
-            min(MOST_BINS, max(FEWEST_BINS, round(USUAL_CELLS ** (1 / dimensions))))
-        ] * dimensions
+        return [_usual_count(USUAL_CELLS, dimensions)] * dimensions
     if len(given) not in (1, dimensions):
         raise InputError(
             f"bins has {len(given)} numbers, but the observation has {dimensions} dimensions. "
@@ -50,6 +45,39 @@ def choose_bounds(declared: np.ndarray, seen: np.ndarray) -> list[list[float]]:
     sampled = np.stack([low - margin, high + margin], axis=1)
     declared = np.where(np.abs(declared) >= UNBOUNDED, sampled, declared)
     return [[float(f"{limit:.7g}") for limit in pair] for pair in declared]
+
+
+def bins_for_sample(observations: list[Any]) -> dict[str, Any]:
+    """`bins` and `bounds` for states that hold a continuous number. For others, nothing.
+
+    Beside it, a number with a few evenly spaced values gets a bin for each.
+    """
+    try:
+        seen = np.array([np.ravel(each) for each in observations if each is not None])
+    except ValueError:
+        return {}
+    if seen.dtype.kind != "f" or not np.isfinite(seen).all():
+        return {}
+    values = [np.unique(column) for column in seen.T]
+    if not any(len(each) > MOST_BINS and (each % 1).any() for each in values):
+        return {}
+    counts = [len(each) if _are_evenly_spaced(each) else 0 for each in values]
+    cells = USUAL_CELLS / math.prod(filter(None, counts))
+    shared = _usual_count(cells, counts.count(0))
+    bounds = choose_bounds(np.full((len(values), 2), np.inf), seen.astype(float))
+    for at, each in enumerate(values):
+        if counts[at]:
+            half = float(each[1] - each[0]) / 2
+            bounds[at] = [float(each[0]) - half, float(each[-1]) + half]
+    return {"bins": [count or shared for count in counts], "bounds": bounds}
+
+
+def _are_evenly_spaced(values: np.ndarray) -> bool:
+    return 1 < len(values) <= MOST_BINS and np.allclose(np.diff(values), values[1] - values[0])
+
+
+def _usual_count(cells: float, dimensions: int) -> int:
+    return min(MOST_BINS, max(FEWEST_BINS, round(cells ** (1 / dimensions))))
 
 
 def inner_edges(bins: list[int], bounds: list[list[float]]) -> list[list[float]]:

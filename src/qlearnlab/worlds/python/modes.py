@@ -10,6 +10,8 @@ from gymnasium.envs.toy_text import blackjack
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.classic_control import twins
+from qlearnlab.worlds.python.attributes import USUAL_WRAPPERS
 from qlearnlab.worlds.python.blackjack import CARDS, Blackjack
 from qlearnlab.worlds.python.old_gym import layers_of
 from qlearnlab.worlds.python.toy_text import as_table
@@ -25,15 +27,17 @@ def in_mode(
     options = dict(options)
     mode = options.pop("mode", None)
     known = _known_table(name, env, limit, options)
-    usual = "table" if known else "python"
+    twin, bounds = _twin(env), twins.usual_bounds(env)
+    usual = "table" if known else "compiled" if twin else "python"
+    max_steps = limit or USUAL_MAX_STEPS
     world: World
     match mode or usual:
         case "python":
-            world = PythonWorld(name, env, limit or USUAL_MAX_STEPS, fresh_env, **options)
+            world = PythonWorld(name, env, max_steps, fresh_env, usual_bounds=bounds, **options)
         case "table":
             world = known() if known else _read(name, env, limit, **options)
         case _:
-            raise InputError(f'{name} cannot be compiled. Use mode="table" or mode="python".')
+            world = _compiled(name, env, twin, max_steps, usual_bounds=bounds, **options)
     if world.mode != usual:
         world.options["mode"] = world.mode
     return world
@@ -46,11 +50,34 @@ def _known_table(
     if not options.keys() <= {"masks"} or not _is_untouched(env):
         return None
     inner, masks = env.unwrapped, options.get("masks", True)
-    if type(inner) is blackjack.BlackjackEnv and _has_usual_rules(inner):
+    if type(inner) is blackjack.BlackjackEnv and tuple(blackjack.deck) == CARDS and _has_own_code(inner):
         rules = bool(inner.natural), bool(inner.sab)
         return lambda: _own_copy(_blackjack(name, limit, masks, *rules))
     table = as_table(name, inner, limit or USUAL_MAX_STEPS, masks)
     return None if table is None else lambda: table
+
+
+def _twin(env: Any) -> Any:
+    """If it is Gymnasium's CartPole, MountainCar or Acrobot, unchanged: ours."""
+    inner = layers_of(env)[-1]
+    if type(inner) not in twins.TWINS or not _is_untouched(env) or not _has_own_code(inner):
+        return None
+    return twins.twin_of(inner)
+
+
+def _compiled(name: str, env: Any, twin: Any, max_steps: int, **options: Any) -> World:
+    from qlearnlab.worlds.compiled.world import CompiledWorld  # Most programs never need it.
+
+    *wrappers, inner = layers_of(env)
+    for wrapper in (each for each in wrappers if type(each).__name__ not in USUAL_WRAPPERS):
+        raise InputError(
+            f"Cannot compile {name}: it is wrapped in {type(wrapper).__name__}. Give the "
+            'environment itself, or use mode="python".'
+        )
+    world = CompiledWorld(name, twin or inner, max_steps, **options)
+    if not twin:  # The user's is refused now, if at all. Ours can wait until it is played.
+        world.check_can_play()
+    return world
 
 
 def _read(name: str, env: Any, limit: int | None, **options: Any) -> World:
@@ -70,11 +97,11 @@ def _own_copy(world: World) -> World:
     return world
 
 
-def _has_usual_rules(env: Any) -> bool:
-    """Gymnasium keeps them in its module, where a program may have changed them."""
-    functions = [each for each in vars(blackjack).values() if inspect.isfunction(each)]
-    is_replaced = any(map(callable, vars(env).values())) or not all(map(_is_gymnasiums, functions))
-    return tuple(blackjack.deck) == CARDS and not is_replaced and _is_gymnasiums(env._get_obs)
+def _has_own_code(env: Any) -> bool:
+    """Whether no function has been replaced: in the object, its class or its module."""
+    written = (*vars(type(env)).values(), *vars(inspect.getmodule(type(env))).values())
+    functions = filter(inspect.isfunction, written)
+    return not any(map(callable, vars(env).values())) and all(map(_is_gymnasiums, functions))
 
 
 def _is_untouched(env: Any) -> bool:

@@ -46,6 +46,7 @@ class PythonWorld(World):
         bins: Sequence[int] | None = None,
         bounds: Any = None,
         masks: bool = True,
+        usual_bounds: Any = None,
     ) -> None:
         self.name, self.env, self.max_steps, self.has_masks = name, env, max_steps, masks
         self._fresh_env, self.portable = fresh_env, fresh_env is not None
@@ -58,7 +59,7 @@ class PythonWorld(World):
         self.sensing: Sensing | None = None
         self.size = None
         if self.observation_space is not None:
-            self._choose_states(self.observation_space, bins, bounds)
+            self._choose_states(self.observation_space, bins, bounds, usual_bounds)
 
     @property
     def steps_taken(self) -> int:
@@ -142,7 +143,7 @@ class PythonWorld(World):
             raise InputError(f"Only numbers can be sorted into bins, and not {first.tolist()!r}.")
         return spaces.Box(-np.inf, np.inf, first.shape, np.float64)
 
-    def _choose_states(self, space: spaces.Space[Any], bins: Any, bounds: Any) -> None:
+    def _choose_states(self, space: spaces.Space[Any], bins: Any, bounds: Any, usual_bounds: Any) -> None:
         if (numbers := sum(box.low.size for box, _ in boxes_in(space))) > MOST_NUMBERS:
             raise InputError(
                 f"An observation here holds {numbers:,} numbers, and the limit is "
@@ -158,9 +159,7 @@ class PythonWorld(World):
         self.options["bins"] = bins = binning.choose_bins(bins, numbers)
         self.size = sensing(space, iter(binning.inner_edges(bins, [[0, 1]] * numbers))).size
 
-        inner, declared = getattr(self.env, "unwrapped", None), _declared_bounds(space)
-        if bounds is None and space is getattr(inner, "observation_space", None):
-            bounds = binning.KNOWN_BOUNDS.get(self.name)
+        declared, bounds = _declared_bounds(space), usual_bounds if bounds is None else bounds
         if bounds is not None:
             self.use_bounds(binning.check_bounds(bounds, numbers))
         elif (np.abs(declared) < binning.UNBOUNDED).all():

@@ -1,0 +1,1 @@
+"""A class with `reset` and `step`, compiled: `mode="compiled"`."""
