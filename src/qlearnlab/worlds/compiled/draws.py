@@ -187,7 +187,8 @@ def normal(rng: Rng) -> float:
     """Marsaglia's polar method, which is quicker than Box and Muller's."""
     while True:
         x, y = 2 * rng.random() - 1, 2 * rng.random() - 1
-        if 0 < (square := x * x + y * y) < 1:
+        square = x * x + y * y
+        if 0 < square < 1:
             return x * math.sqrt(-2 * math.log(square) / square)
 
 

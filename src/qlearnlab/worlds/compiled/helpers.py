@@ -37,7 +37,8 @@ def find(items: Any, wanted: Any) -> int:
 
 @jitable_with_checks
 def look_up(keys: Any, values: Any, key: Any) -> Any:
-    if (index := find(keys, key)) < 0:
+    index = find(keys, key)
+    if index < 0:
         raise KeyError("The dict has no such key.")
     return values[index]
 

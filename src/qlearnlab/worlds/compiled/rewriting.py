@@ -346,6 +346,9 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         left, (comparison, *others), right = node.left, node.ops, node.comparators[0]
+        sides = [self.known.value(each) for each in (left, right)]
+        if isinstance(comparison, ast.Is | ast.IsNot) and not any(each is None for each in sides):
+            node.ops[0] = ast.Eq() if isinstance(comparison, ast.Is) else ast.NotEq()  # An enum
         is_list = self.known.is_list(left) or self.known.is_list(right)
         if isinstance(comparison, ast.In | ast.NotIn) and not others:
             items = self.known.value(right)

@@ -100,7 +100,7 @@ def _own_copy(world: World) -> World:
 def _has_own_code(env: Any) -> bool:
     """Whether no function has been replaced: in the object, its class or its module."""
     written = (*vars(type(env)).values(), *vars(inspect.getmodule(type(env))).values())
-    functions = filter(inspect.isfunction, written)
+    functions = [f for f in written if inspect.isfunction(f) and not hasattr(f, "dispatch")]
     return not any(map(callable, vars(env).values())) and all(map(_is_gymnasiums, functions))
 
 
