@@ -50,3 +50,7 @@ def as_numbers(value: Any) -> Any:
 def not_an_array(value: Any) -> Any:
     """The value itself. It may be no array, and compiled code refuses one."""
     return value
+
+
+def new_array(value: Any, dtype: Any = None) -> np.ndarray:
+    return np.array(value, dtype)

@@ -9,9 +9,9 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from qlearnlab.analysis.diagnosis.checks import findings_in
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding
-from qlearnlab.analysis.diagnosis.findings import findings_in
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
 from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
@@ -21,12 +21,15 @@ from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
 from qlearnlab.views.recipe import flags
-from qlearnlab.views.terminal.curve import Curve
+from qlearnlab.views.terminal.curve import TextCurve
 from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.options import Options
-from qlearnlab.worlds.snake.world import SnakeWorld
 
 DEATHS_SHOWN = 3
+FASTER = {
+    "table": "If it is a simulation, try --mode table: it trains far faster, and can be solved.",
+    "compiled": "If it is a simulation, try --mode compiled: it trains far faster.",
+}
 HOW_STEPPED = {
     "table": "from its table of transitions",
     "compiled": "on its compiled rules",
@@ -35,9 +38,8 @@ HOW_STEPPED = {
 
 
 def postmortem_of(run: Run, result: Evaluation) -> Postmortem | None:
-    """For a Snake's table, whose sensors the user may want to mend."""
-    is_snake_table = isinstance(run.world, SnakeWorld) and run.has_table
-    return postmortem(run, result) if is_snake_table else None
+    """For a table whose sensors the user can change."""
+    return postmortem(run, result) if run.world.sensor_help and run.has_table else None
 
 
 def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
@@ -113,6 +115,7 @@ class Summary:
         self.findings = findings_in(case)
         self.extra_steps = world.steps_taken - trained if world.shared else None
         self.postmortem = self.result and postmortem_of(run, self.result)
+        self.faster_mode = world.faster_mode(run.store.states) if run.has_table else None
         recent = run.history.scores[-RECENT_EPISODES:]
         self.exploring_score = float(recent.mean()) if len(recent) else None
 
@@ -128,6 +131,7 @@ class Summary:
             "seconds": run.seconds,
             "exploring_score": self.exploring_score,
             "evaluation": self.result and evaluation_json(self.result, self.random),
+            "faster_mode": self.faster_mode,
             "extra_steps": self.extra_steps,
             "exact": grade_json(exact.solution, exact.policy_value)
             if exact and exact.solution
@@ -155,7 +159,9 @@ class Summary:
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"
-            yield Curve(run.history.scores, f"{score_name.capitalize()} while exploring: {lately}")
+            yield TextCurve(
+                run.history.scores, f"{score_name.capitalize()} while exploring: {lately}"
+            )
             yield ""
         if self.result:
             yield from evaluation_report(run, self.result, self.random)
@@ -165,6 +171,8 @@ class Summary:
             extra = words.counted(self.extra_steps, "more step")
             hint = " --no-extra-steps turns those off." * self.plays
             yield f"\nBesides training, your world took {extra}.{hint}"
+        if self.faster_mode:
+            yield FASTER[self.faster_mode]
         if self.postmortem:
             yield from postmortem_report(self.postmortem)
         yield from self._verdict()
@@ -174,7 +182,7 @@ class Summary:
             yield f"\n{grade_report(self.exact.solution, self.exact.policy_value)}"
         elif self.exact:
             yield f"\nGap from optimal: none can be given. {self.exact.refusal}"
-        elif self.run.world.mode == "table":
+        elif self.run.world.model:
             yield "\nGap from optimal: this world is large, so ask with qlearnlab solve FILE.qrun."
         if self.findings:
             yield from ("", finding_report(self.findings[0]))

@@ -5,24 +5,22 @@ from typing import Any
 
 import qlearnlab as ql
 from qlearnlab.analysis.diagnosis.finding import Finding
+from qlearnlab.lab.time_slices import Job, turn
 from qlearnlab.lab.trial import Trial
-from qlearnlab.lab.turns import Job, turn
 from qlearnlab.runs.evaluation import Playback
 from qlearnlab.runs.history import History
 from qlearnlab.runs.run import Run
 from qlearnlab.views import words
-from qlearnlab.worlds.snake.world import SnakeWorld
-from qlearnlab.worlds.table import TableWorld
 
 GAMES = 100
 HEADLINES = {
     "no-reward": "It never found a reward, so it had nothing to learn from.",
     "always-truncated": "Every game ran out of time.",
     "loop": "It gets stuck going round in circles.",
-    "reward-farming": "These rewards pay it more for never finishing.",
+    "reward-farming": "With these rewards, it earns more by never finishing.",
     "hidden-state": "It cannot sense what it needs to know.",
     "under-explored": "There is a lot that it has hardly tried.",
-    "unstable": "It keeps changing its mind, and never settles.",
+    "unstable": "Its values keep changing, and never settle.",
 }
 
 
@@ -61,23 +59,20 @@ def _worded(finding: Finding, run: Run) -> dict[str, Any]:
 
 
 def scoreboard_entry(trial: Trial, run: Run, games: History) -> dict[str, Any]:
-    world, options = run.world, run.world.options
-    if isinstance(world, SnakeWorld):
-        label, shape = " + ".join(options["sensors"]), (world.width, world.height)
-        result = f"{words.counted(run.steps, 'step')} of training"
-    else:
-        tiles = world.grid.tiles if isinstance(world, TableWorld) and world.grid else ("",)
-        label, shape = world.name, (len(tiles[0]), len(tiles))
+    world, tiles = run.world, run.playback().scene().tiles or ("",)
+    if world.model:
         result = f"{words.number(games.lengths.mean())} steps a game"
+    else:
+        result = f"{words.counted(run.steps, 'step')} of training"
     changed = [f"{name} {value:g}" for name, value in _changed_numbers(trial).items()]
     return {
         "number": trial.number,
         "setup": trial.setup,
-        "label": label,
-        "detail": ", ".join(["{}×{}".format(*shape), *changed, result]),
+        "label": " + ".join(world.options.get("sensors", [world.name])),
+        "detail": ", ".join([f"{len(tiles[0])}×{len(tiles)}", *changed, result]),
         "score": float(games.scores.mean()),
         "score_name": world.score_name,
-        "is_snake": isinstance(world, SnakeWorld),
+        "is_snake": bool(world.sensor_help),
     }
 
 

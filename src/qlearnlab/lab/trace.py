@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from qlearnlab.errors import InputError
-from qlearnlab.lab.replay import board
+from qlearnlab.lab.paced_game import board
 from qlearnlab.lab.senses import senses
 from qlearnlab.runs.run import Run, Step
-from qlearnlab.worlds.snake.world import SnakeWorld
-from qlearnlab.worlds.table import HEADINGS, TableWorld
 
-GIVE_AWAYS = ("td_target", "td_error", "new_value")
+ANSWER_TERMS = ("td_target", "td_error", "new_value")
 
 
 @dataclass
@@ -40,7 +38,7 @@ class Trace:
 
     @property
     def guessed_right(self) -> bool:
-        """Within what rounding the shown numbers, or the answer to two decimals, can cost."""
+        """Allows for the rounding of the numbers shown, and of the answer to two decimals."""
         if self.step is None or self.guess is None:
             return False
         return abs(self.guess - self.step.new_value) <= 0.007
@@ -51,24 +49,23 @@ class Trace:
         terms = dataclasses.asdict(self.step)
         del terms["state"], terms["next_state"]
         if predicting and not self.revealed:
-            terms |= dict.fromkeys(GIVE_AWAYS)
+            terms |= dict.fromkeys(ANSWER_TERMS)
         return {
             "number": self.steps,
             "before": self.before,
             "after": self.after,
             "terms": terms,
             "steered": self.steered,
-            "reversed": self._went_another_way(run),
+            "reversed": self._was_overruled(run),
             "terminated": run.engine.ending is not None and run.history.records[-1]["ending"] > 0,
             "guess": self.guess,
             "guessed_right": self.guessed_right,
         }
 
-    def _went_another_way(self, run: Run) -> bool:
-        if not (self.step and isinstance(run.world, SnakeWorld)):
-            return False
-        was, now = (HEADINGS.index(each["board"]["heading"]) for each in (self.before, self.after))
-        return run.world.steering[was, run.world.column_of(self.step.action)] != now
+    def _was_overruled(self, run: Run) -> bool:
+        was, now = (each["board"]["heading"] for each in (self.before, self.after))
+        asked = self.step and run.world.heading_asked(was, self.step.action)
+        return asked not in (None, now)
 
 
 def moment(run: Run) -> dict[str, Any]:
@@ -83,23 +80,10 @@ def moment(run: Run) -> dict[str, Any]:
 def action_towards(run: Run, direction: str) -> Any:
     """The action that an arrow key asks for."""
     begin_episode(run)
-    world, wanted, heading = run.world, HEADINGS.index(direction), run.scene().heading
-    if isinstance(world, SnakeWorld) and heading:
-        asked = world.steering[HEADINGS.index(heading)].tolist()
-        return world.actions[asked.index(wanted)] if wanted in asked else "straight"
-    if heading:
-        turns = ("forward", "turn_right", "turn_right", "turn_left")
-        return turns[(wanted - HEADINGS.index(heading)) % 4]
-    if isinstance(world, TableWorld) and world.grid and world.grid.moves:
-        for action, move, allowed in zip(world.actions, world.grid.moves, _allowed(run)):
-            if move == direction and allowed:
-                return action
-    raise InputError("No action goes that way from here.")
-
-
-def _allowed(run: Run) -> Any:
-    masks = run.world.known_masks()
-    return [True] * len(run.world.actions) if masks is None else masks[run.engine.state]
+    action = run.world.action_towards(direction, run.scene(), run.engine.state)
+    if action is None:
+        raise InputError("No action goes that way from here.")
+    return action
 
 
 def begin_episode(run: Run) -> None:

@@ -1,4 +1,4 @@
-"""The Python, and the command, that make a run again."""
+"""The Python code and the command that reproduce a run."""
 
 import json
 import shlex
@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
     caveat: str  # Empty if both repeat the run exactly, just as they stand
 
 
-class Making(NamedTuple):
+class WorldRecipe(NamedTuple):
     """How a world is made."""
 
     python: str
@@ -38,20 +38,22 @@ class Making(NamedTuple):
 
 def recipe(run: Run) -> Recipe:
     """Only what differs from the defaults is written. Actions or values set by hand are not."""
-    world, (first, changes) = making(run.world), _stages(run)
+    world, (first, changes) = world_recipe(run.world), _stages(run)
     exact = all(change.finished for change in changes)
     caveats = [*world.caveats]
     if not (algorithm := run.settings.algorithm).is_built_in:
-        caveats.append(f"They need your class {algorithm}; the command, in my_algorithm.py.")
+        caveats.append(
+            f"Both need your class {algorithm}. The command reads it from my_algorithm.py."
+        )
     if run.imported_from:
-        caveats.append(f"They start from the table in {run.imported_from}.")
+        caveats.append(f"Both start from the table in {run.imported_from}.")
     if not exact:
         caveats.append(
             "Settings changed part-way through. The Python repeats that; "
             "the command trains with the last settings throughout."
         )
     if not run.finished:
-        caveats.append("This run has not spent its budget, and they train to the end of it.")
+        caveats.append("This run stopped before the end of its budget. Both train to the end.")
     elif not run.just_finished:
         caveats.append("This run went on past its budget, which only the Python repeats.")
 
@@ -60,7 +62,7 @@ def recipe(run: Run) -> Recipe:
     return Recipe(_python(run, world, first, changes), shell, " ".join(caveats))
 
 
-def making(world: World) -> Making:
+def world_recipe(world: World) -> WorldRecipe:
     source, word, plugin, caveats = naming(world.name, needs_code=not world.portable)
     options = _unusual_options(world) | plugin
     caveats += [
@@ -70,7 +72,7 @@ def making(world: World) -> Making:
         if len(str(options.get(name))) > LONGEST_MAP:
             options[name] = "my_map.txt"
             caveats.append("The map is too large to write here: put yours in place of my_map.txt.")
-    return Making(call("ql.world", source, **options), [word, *flags(options)], caveats)
+    return WorldRecipe(call("ql.world", source, **options), [word, *flags(options)], caveats)
 
 
 def naming(name: str, needs_code: bool) -> tuple[str, str, dict[str, str], list[str]]:
@@ -156,7 +158,7 @@ def _give(given: dict[str, Any], run: Run) -> bool:
     return settings_for(run.world, given).as_dict() == run.settings.as_dict()
 
 
-def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) -> str:
+def _python(run: Run, world: WorldRecipe, first: dict[str, Any], changes: list[Any]) -> str:
     lines = ["import numpy as np"] * ("np." in world.python)
     lines += ["import qlearnlab as ql", "", f"world = {world.python}"]
     stops = [None if change.finished else change.step for change in changes]
@@ -176,7 +178,7 @@ def _python(run: Run, world: Making, first: dict[str, Any], changes: list[Any]) 
     return "\n".join([*lines, "print(run.evaluate())"])
 
 
-def _shell(run: Run, world: Making, stages: list[dict[str, Any]]) -> str:
+def _shell(run: Run, world: WorldRecipe, stages: list[dict[str, Any]]) -> str:
     first, *later = stages
     start = [f"--resume={run.imported_from}"] if run.imported_from else []
     for name, value in _import_options(run).items():
@@ -199,7 +201,7 @@ def _import_options(run: Run) -> dict[str, Any]:
 
 
 def _unusual_options(world: World) -> dict[str, Any]:
-    """The options, less those that it would have anyway."""
+    """The options that differ from the world's defaults."""
     options = dict(world.options)
     if not world.portable and world.name not in WORLDS:
         return _unlike({"masks": True}, options)

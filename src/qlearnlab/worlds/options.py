@@ -22,7 +22,7 @@ class Cell(Several):
         return tuple(Whole(0, 10**6).check(f"Each number in {name}", each) for each in place)
 
 
-class Rewards(Kind):
+class RewardsOption(Kind):
     """Rewards by name. On a command line: food=10,death=-100."""
 
     def check(self, name: str, value: Any) -> Any:
@@ -75,7 +75,7 @@ class MapMarks(Kind):
 
 @dataclass(frozen=True)
 class Options:
-    rewards: Annotated[Any, Rewards(), "Rewards to change, such as food=10,death=-100."]
+    rewards: Annotated[Any, RewardsOption(), "Rewards to change, such as food=10,death=-100."]
     width: Annotated[int, Whole(4, 200), "Snake: the board's width."]
     height: Annotated[int, Whole(2, 200), "Snake: the board's height."]
     wrap: Annotated[bool, Switch(), "Snake: leave by one edge, come back by the other."]
@@ -92,7 +92,7 @@ class Options:
     slip: Annotated[float, Real(0, 1), "Maps: the chance that a move goes sideways."]
     bins: Annotated[list[int], Several(), "Boxes: how many bins, for all dimensions or for each."]
     bounds: Annotated[Any, Kind(), "Boxes: each dimension's range, such as [[-1,1],[0,5]]."]
-    masks: Annotated[bool, Switch(), "Honour the environment's action mask. On by default."]
+    masks: Annotated[bool, Switch(), "Use the environment's action mask. On by default."]
     mode: Annotated[str, Choice(MODES), "Your world: step it, read its table, or compile it."]
 
 
@@ -101,7 +101,7 @@ SHAPING_STATES = ("sensors", "view_size", "bins", "bounds")
 
 
 def with_rewards(usual: Mapping[str, float], changes: Any) -> dict[str, float]:
-    """A world's usual rewards, with some changed by name."""
+    """A world's default rewards, with some changed by name."""
     if not isinstance(changes or {}, Mapping):
         raise InputError(f"This world's rewards are numbers by name: {', '.join(usual)}.")
     for name in (changes or {}).keys() - usual.keys():

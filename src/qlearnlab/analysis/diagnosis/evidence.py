@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.analysis.diagnosis.comparison import Comparison, can_compare
-from qlearnlab.analysis.diagnosis.watching import Moment, watch_ending
+from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers, can_compare
+from qlearnlab.analysis.diagnosis.learned import NetworkEvidence, TableEvidence
+from qlearnlab.analysis.diagnosis.replaying import watch_ending
 from qlearnlab.base.numerals import number
 from qlearnlab.runs.defaults import best_known
 from qlearnlab.runs.evaluation import (
@@ -22,29 +23,27 @@ from qlearnlab.runs.history import History
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.settings import Settings, overlay
-from qlearnlab.worlds.absent import AbsentWorld
-from qlearnlab.worlds.snake.world import SnakeWorld
+from qlearnlab.worlds.world import Transition
 
 FAR_OFF = 1 / 3
 
 
 class Evidence:
-    """All its play together takes at most `spare_steps`, if those are given."""
+    """All the games that it plays take at most `spare_steps` in total."""
 
     def __init__(
         self, run: Run, evaluation: Evaluation | None = None, spare_steps: int = ENDLESS
     ) -> None:
         self.run, self.world, self.settings = run, run.world, run.settings
         self.history, self._evaluation = run.history, evaluation
-        self.has_world = not isinstance(run.world, AbsentWorld)
-        self.has_table = run.has_table
+        self.learned = TableEvidence(run) if run.has_table else NetworkEvidence(run)
         self._spare_steps, self._steps_before = spare_steps, run.world.steps_taken
 
     @cached_property
     def can_play(self) -> bool:
         """Whether there is a greedy game to look at."""
         with contextlib.suppress(OutOfStepsError):
-            if self.has_world and not self._evaluation:
+            if self.world.can_play and not self._evaluation:
                 self._evaluation = quick_evaluation(self.run.learner, self._spare_steps // 3)
         return self._evaluation is not None
 
@@ -77,9 +76,9 @@ class Evidence:
         return Playback(self.run.learner, seed, random, self.steps_left)
 
     @cached_property
-    def exact(self) -> Comparison | None:
-        """The run beside the exact answers, where they can be had in passing."""
-        return Comparison(self.run) if can_compare(self.run) else None
+    def exact(self) -> ExactAnswers | None:
+        """The run compared with the exact solution, if that is quick to compute."""
+        return ExactAnswers(self.run) if can_compare(self.run) else None
 
     @cached_property
     def advised(self) -> Settings:
@@ -93,12 +92,10 @@ class Evidence:
     @cached_property
     def is_blank(self) -> bool:
         """Whether it was never trained, and its values were neither imported nor set by hand."""
-        if self.run.steps:
-            return False
-        return not self.has_table or bool((self.run.q.array == self.settings.initial_q).all())
+        return not self.run.steps and not self.learned.has_changed()
 
     @cached_property
-    def last_moments(self) -> list[Moment]:
+    def last_steps(self) -> list[Transition]:
         """The end of the first greedy game that was cut short, if there is one."""
         games = np.flatnonzero(cut_short(self.greedy.history))
         if not len(games):
@@ -106,15 +103,16 @@ class Evidence:
         return watch_ending(self.playback(self.greedy.seed), self.greedy, int(games[0]))
 
     @cached_property
-    def is_aimless(self) -> bool:
-        """Whether nothing shows that never finishing is a success, as it is in CartPole and in
-        tasks without an end: every step pays the same, and it is not a gain."""
+    def should_end(self) -> bool:
+        """Whether episodes are meant to end: every step gives the same reward, of 0 or less.
+
+        In CartPole, and in tasks without an end, a long episode is a success instead."""
         history = self.history
         if len(history) and np.ptp(history.rewards) == 0:
             return bool(history.rewards[0] <= 0)
         if not self.can_play or self.greedy.best_reward > 0:
             return False
-        paid = {moment.reward for moment in self.last_moments}
+        paid = {step.reward for step in self.last_steps}
         if len(paid) != 1 or (paid == {0} and len(history)):
             return False
         return bool(np.allclose(self.greedy.rewards, paid.pop() * self.greedy.lengths))
@@ -126,21 +124,15 @@ class Evidence:
             return False
         if self.exact:
             return self.exact.share_lost > FAR_OFF
-        if isinstance(self.world, SnakeWorld):
-            return self.greedy.mean_score < self.low_food
+        if hints := self.world.hints:
+            return self.greedy.mean_score < hints.low_score
         best, greedy = self.history.rewards.max(initial=-np.inf), self.greedy.mean_reward
         if best <= greedy or math.isclose(best, greedy):
             return False
         return bool(greedy < (best + self.random.mean_reward) / 2)
 
     @property
-    def low_food(self) -> float:
-        """Sensing only danger and food earns a snake about 1.5 × the root of the board's cells."""
-        assert isinstance(self.world, SnakeWorld)
-        return 0.4 * math.sqrt(self.world.width * self.world.height)
-
-    @property
-    def standing(self) -> str:
+    def performance(self) -> str:
         """How well it plays, as a sentence."""
         if self.exact and self.exact.solution:
             best, own = self.exact.solution.start_value, self.exact.policy_value
@@ -154,5 +146,5 @@ class Evidence:
 
 
 def cut_short(history: History) -> np.ndarray:
-    """Which episodes a limit ended."""
+    """Which episodes were truncated."""
     return history.records["ending"] < 0

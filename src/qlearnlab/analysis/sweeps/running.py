@@ -47,6 +47,10 @@ def sweep(
     """
     grid = {} if grid is None else grid
     design, setups = plan(source, grid, seeds, measure, evaluation_episodes, fixed)
+    if out is not None and "mode" not in fixed and folder.was_stepped(out, setups):
+        design, setups = plan(
+            source, grid, seeds, measure, evaluation_episodes, fixed | {"mode": "python"}
+        )
     result, stop = Sweep(design), stop or threading.Event()
     count = _worker_count(workers, scheduler)
     with contextlib.ExitStack() as stack:

@@ -120,3 +120,12 @@ def _as_numbers(value: Any) -> Any:
 @_compiles(sequences.not_an_array)
 def _not_an_array(value: Any) -> Any:
     return None if isinstance(value, types.Array) else lambda value: value
+
+
+@_compiles(sequences.new_array)
+def _new_array(value: Any, dtype: Any = None) -> Any:
+    if not isinstance(value, types.Array):
+        return lambda value, dtype=None: np.array(value, dtype)
+    if dtype is None or isinstance(dtype, types.NoneType | types.Omitted):
+        return lambda value, dtype=None: value.copy()
+    return lambda value, dtype=None: value.astype(dtype)

@@ -4,14 +4,14 @@ import numpy as np
 
 from qlearnlab.base.declared import Real
 from qlearnlab.errors import InputError
-from qlearnlab.runs.importing.found import Found
 from qlearnlab.runs.importing.masks import is_marked
+from qlearnlab.runs.importing.parsed_table import ParsedTable
 from qlearnlab.runs.importing.rows import place
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.spelling import spell
 
 
-def fill(run: Run, found: Found, order: list[int], notes: list[str]) -> None:
+def fill(run: Run, found: ParsedTable, order: list[int], notes: list[str]) -> None:
     """`order` holds the file's column for each action."""
     world, q = run.world, run.q
     rows, values = place(found, q, notes)
@@ -21,7 +21,7 @@ def fill(run: Run, found: Found, order: list[int], notes: list[str]) -> None:
         where = f"{spell(q.states[rows[row]]):.80} and the action {world.actions[column]!r}"
         raise InputError(f"the value for the state {where} is missing, infinite or too large.")
 
-    # A mark would swamp plots and further training. Any value below the rest of its row will do.
+    # A huge negative value would spoil plots and training. Use one just below its row.
     usable &= ~marked
     lowest = values.min(axis=1, keepdims=True, where=usable, initial=q.initial)
     q.array[rows] = np.where(usable, values, lowest - np.maximum(1, np.abs(lowest)))

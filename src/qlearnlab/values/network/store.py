@@ -119,7 +119,7 @@ class NetworkStore(Store):
         """An observation comes with no mask: take the one that was last seen with it."""
         ring = self.values
         used = min(int(ring.seen[0]), len(ring.readings))
-        if self.world.mode == "python" and ring.forbidden[:used].any():
+        if not self.world.model and ring.forbidden[:used].any():
             slots = np.flatnonzero((ring.readings[:used] == reading).all(axis=1))
             if len(slots):
                 return ring.forbidden[slots[((ring.slot(0) - slots) % used).argmin()]]

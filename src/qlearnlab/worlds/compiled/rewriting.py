@@ -29,6 +29,7 @@ from qlearnlab.worlds.compiled.translation import Translation
 
 STAND_INS: dict[Any, Any] = {
     np.clip: sequences.clip,
+    np.array: sequences.new_array,
     any: helpers.any_of,
     all: helpers.all_of,
     list: helpers.list_of,
@@ -208,6 +209,15 @@ class Rewriter(ast.NodeTransformer):
                 return None
             case [target] if self._is_unread(target):
                 return self._effects_of(node.value)
+            case [ast.Tuple(targets)] if len(getattr(node.value, "elts", ())) == len(targets):
+                pairs = zip(targets, node.value.elts)  # type: ignore[attr-defined]
+                kept = [
+                    (target, item)
+                    for target, item in pairs
+                    if not self._is_unread(target) or self.known.has_effects(item)
+                ]
+                node.targets = [ast.Tuple([target for target, _ in kept], ast.Store())]
+                node.value = ast.Tuple([item for _, item in kept], ast.Load())
             case [ast.Name(name)] if self._is_info(node.value):
                 self.infos.add(name)
         after: list[ast.stmt] = []

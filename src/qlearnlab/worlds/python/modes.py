@@ -11,7 +11,7 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.classic_control import twins
-from qlearnlab.worlds.python.attributes import USUAL_WRAPPERS
+from qlearnlab.worlds.python.attributes import unusual_wrappers
 from qlearnlab.worlds.python.blackjack import CARDS, Blackjack
 from qlearnlab.worlds.python.old_gym import layers_of
 from qlearnlab.worlds.python.toy_text import as_table
@@ -68,13 +68,12 @@ def _twin(env: Any) -> Any:
 def _compiled(name: str, env: Any, twin: Any, max_steps: int, **options: Any) -> World:
     from qlearnlab.worlds.compiled.world import CompiledWorld  # Most programs never need it.
 
-    *wrappers, inner = layers_of(env)
-    for wrapper in (each for each in wrappers if type(each).__name__ not in USUAL_WRAPPERS):
+    for wrapper in unusual_wrappers(env):
         raise InputError(
-            f"Cannot compile {name}: it is wrapped in {type(wrapper).__name__}. Give the "
+            f"Cannot compile {name}: it is wrapped in {wrapper}. Give the "
             'environment itself, or use mode="python".'
         )
-    world = CompiledWorld(name, twin or inner, max_steps, **options)
+    world = CompiledWorld(name, twin or layers_of(env)[-1], max_steps, **options)
     if not twin:  # The user's is refused now, if at all. Ours can wait until it is played.
         world.check_can_play()
     return world

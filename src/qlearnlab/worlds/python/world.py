@@ -13,8 +13,10 @@ from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.features.python import PlainFeatures, SpaceFeatures
 from qlearnlab.worlds.features.reading import Features
+from qlearnlab.worlds.plain import atoms
 from qlearnlab.worlds.python import bins as binning
 from qlearnlab.worlds.python.actions import name_of
+from qlearnlab.worlds.python.attributes import unusual_wrappers
 from qlearnlab.worlds.python.environment import Environment
 from qlearnlab.worlds.python.observations import Sensing, boxes_in, needs_bins, sensing
 from qlearnlab.worlds.python.old_gym import as_space
@@ -25,6 +27,7 @@ from qlearnlab.worlds.world import World
 
 MOST_LISTED = 2**16  # Up to this many states all get a row at the start, in their natural order.
 MOST_NUMBERS = 10_000  # In one observation
+MOST_FOR_A_TABLE = 100_000  # States
 SAMPLED_STEPS = 2000
 USUAL_MAX_STEPS = 1000
 
@@ -108,6 +111,16 @@ class PythonWorld(World):
             if space is not None and space.is_np_flattenable:
                 return SpaceFeatures(self, space)
         return PlainFeatures(self)
+
+    def faster_mode(self, met: States) -> str | None:
+        if not self.shared or "mode" in self.options:
+            return None
+        numbers = {atom for state in met[:SAMPLED_STEPS] for atom in atoms(state)}
+        fractions = sum(isinstance(each, float) and not each.is_integer() for each in numbers)
+        is_continuous = "bins" in self.options or fractions > binning.MOST_BINS
+        if not is_continuous and (self.size or len(met)) <= MOST_FOR_A_TABLE:
+            return "table"
+        return None if unusual_wrappers(self.env) else "compiled"
 
     def without_masks(self) -> "PythonWorld":
         world = copy.copy(self)
