@@ -54,3 +54,15 @@ def not_an_array(value: Any) -> Any:
 
 def new_array(value: Any, dtype: Any = None) -> np.ndarray:
     return np.array(value, dtype)
+
+
+def repeated(draw: Any, size: Any, arguments: tuple[Any, ...]) -> Any:
+    """One draw if `size` is None, and otherwise an array of them."""
+    if size is None:
+        return draw(*arguments)
+    return np.array([draw(*arguments) for _ in range(np.empty(size).size)]).reshape(size)
+
+
+def picked(options: Any, at: Any) -> Any:
+    """The option at one place, or an array of those at several."""
+    return as_numbers(options)[at] if np.ndim(at) else options[at]

@@ -26,7 +26,6 @@ from qlearnlab.analysis.sweeps.design import (
 from qlearnlab.analysis.sweeps.identity import (
     WORLD,
     Identity,
-    as_stepped,
     first_difference,
     identities,
     why_unverifiable,
@@ -86,13 +85,11 @@ def opened(
         yield store
 
 
-def was_stepped(path: PathLike, setups: list[Setup]) -> bool:
-    """Whether the folder was begun when this environment was stepped, and it no longer is."""
+def has_another_world(path: PathLike, setups: list[Setup]) -> bool:
     folder = typed_path(path)
     with _reporting_os_errors(folder, "read"):
         stored = _read_header(folder)[1] if (folder / HEADER).is_file() else []
-    world = setups[0].world
-    return bool(stored) and world.mode != "python" and stored[0].get(WORLD) == as_stepped(world)
+    return any(old.get(WORLD) != new[WORLD] for old, new in zip(stored, identities(setups[:1])))
 
 
 def _lock(folder: Path, stack: contextlib.ExitStack) -> None:

@@ -29,13 +29,20 @@ def identities(setups: list[Setup]) -> list[Identity]:
 
 
 def _of_world(setup: Setup) -> tuple[str, str | None]:
-    text = json.dumps(as_data(outline(setup.world)))
-    digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    digest = _digest(outline(setup.world))
     if not setup.world.portable:
         return digest, fingerprint(setup.make_world)
     # The user may have registered one of Gymnasium's worlds under a new id, with other arguments.
     spec = gymnasium.registry.get(setup.world.name)
     return digest, fingerprint(spec and [spec.entry_point, spec.kwargs, spec.additional_wrappers])
+
+
+def _digest(described: dict[str, Any]) -> str:
+    """Its mode counts, but not whether that had to be asked for."""
+    options = described["options"].items()
+    options = {name: each for name, each in options if (name, each) != ("mode", described["mode"])}
+    text = json.dumps(as_data(described | {"options": options}))
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def why_unverifiable(old: list[Identity], new: list[Identity], setups: list[Setup]) -> str | None:

@@ -220,7 +220,7 @@ def _set_up(
 
 def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:
     # A table or a compiled world never changes, so it is made only once.
-    if (inspect.isclass(source) or inspect.isfunction(source)) and not world.model:
+    if (inspect.isclass(source) or inspect.isfunction(source)) and world.mode == "python":
         return functools.partial(sources.world, source, **dict(sorted(options.items())))
     return functools.partial(sources.world, world)
 

@@ -47,10 +47,14 @@ def sweep(
     """
     grid = {} if grid is None else grid
     design, setups = plan(source, grid, seeds, measure, evaluation_episodes, fixed)
-    if out is not None and "mode" not in fixed and folder.was_stepped(out, setups):
-        design, setups = plan(
-            source, grid, seeds, measure, evaluation_episodes, fixed | {"mode": "python"}
-        )
+    may_be_stepped = setups[0].world.env is not None and "mode" not in (
+        fixed | design.configurations[0]
+    )
+    if out is not None and may_be_stepped and folder.has_another_world(out, setups):
+        # A folder that was begun by stepping the environment is finished in the same way.
+        with contextlib.suppress(InputError):
+            stepped = fixed | {"mode": "python"}
+            design, setups = plan(source, grid, seeds, measure, evaluation_episodes, stepped)
     result, stop = Sweep(design), stop or threading.Event()
     count = _worker_count(workers, scheduler)
     with contextlib.ExitStack() as stack:

@@ -30,7 +30,9 @@ Wanted = dict[int, list[int]]  # Seeds, by configuration
 
 def suits_threads(setup: Setup) -> bool:
     """Whether its runs are compiled, and so release the GIL and share no global variables."""
-    if setup.world.mode != "compiled" and (setup.world.mode == "python" or not setup.world.portable):
+    if setup.world.mode != "compiled" and (
+        setup.world.mode == "python" or not setup.world.portable
+    ):
         return False
     if not setup.settings_have_code:
         return True

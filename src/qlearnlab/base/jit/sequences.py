@@ -129,3 +129,19 @@ def _new_array(value: Any, dtype: Any = None) -> Any:
     if dtype is None or isinstance(dtype, types.NoneType | types.Omitted):
         return lambda value, dtype=None: value.copy()
     return lambda value, dtype=None: value.astype(dtype)
+
+
+@_compiles(sequences.repeated)
+def _repeated(draw: Any, size: Any, arguments: Any) -> Any:
+    if isinstance(size, types.NoneType):
+        return lambda draw, size, arguments: draw(*arguments)
+    return lambda draw, size, arguments: np.array(
+        [draw(*arguments) for _ in range(np.empty(size).size)]
+    ).reshape(size)
+
+
+@_compiles(sequences.picked)
+def _picked(options: Any, at: Any) -> Any:
+    if isinstance(at, types.Array):
+        return lambda options, at: sequences.as_numbers(options)[at]
+    return lambda options, at: options[at]

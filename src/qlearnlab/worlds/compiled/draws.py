@@ -9,9 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlearnlab.base.compiler import compiled_with_checks, jitable
+from qlearnlab.base.compiler import compiled_with_checks, jitable, jitable_with_checks
 from qlearnlab.base.rng import Rng
-from qlearnlab.base.sequences import as_numbers, not_an_array, options_in, shape_of
+from qlearnlab.base.sequences import (
+    as_numbers,
+    not_an_array,
+    options_in,
+    picked,
+    repeated,
+    shape_of,
+)
 
 SEEDING = ("seed", "Random", "default_rng", "RandomState")
 LARGEST_PART = 500.0  # Of a Poisson mean: exp(-500) is still a float.
@@ -47,7 +54,7 @@ class PythonDraws(NamedTuple):
         return seq[below(self.rng, len(seq))]
 
     def choices(self, population: Any, weights: Any = None, k: int = 1) -> Any:
-        return [population[self.index_in(len(population), weights)] for _ in range(k)]
+        return [population[index_in(self.rng, len(population), weights)] for _ in range(k)]
 
     def sample(self, population: Any, k: int) -> Any:
         pool = [each for each in population]  # noqa: C416 - Numba's `list` takes no tuple.
@@ -58,19 +65,6 @@ class PythonDraws(NamedTuple):
             other = below(self.rng, last + 1)
             x[last], x[other] = not_an_array(x[other]), not_an_array(x[last])
 
-    def index_in(self, count: int, weights: Any) -> int:
-        if weights is None:
-            return below(self.rng, count)
-        chances, total = as_numbers(weights), 0.0
-        if len(chances) != count or not chances.min() >= 0 or not chances.sum() > 0:
-            raise ValueError("There must be a weight for each choice, and none below 0.")
-        drawn = self.rng.random() * chances.sum()
-        for index in range(count - 1):
-            total += chances[index]
-            if drawn < total:
-                return index
-        return count - 1
-
 
 @compiled_with_checks
 class NumpyDraws(NamedTuple):
@@ -80,20 +74,10 @@ class NumpyDraws(NamedTuple):
     python: PythonDraws
 
     def random(self, size: Any = None) -> Any:
-        if size is None:
-            return self.rng.random()
-        drawn = np.empty(size)
-        for index in range(drawn.size):
-            drawn.flat[index] = self.rng.random()
-        return drawn
+        return repeated(uniform, size, (self.rng,))
 
     def standard_normal(self, size: Any = None) -> Any:
-        if size is None:
-            return normal(self.rng)
-        drawn = np.empty(size)
-        for index in range(drawn.size):
-            drawn.flat[index] = normal(self.rng)
-        return drawn
+        return repeated(normal, size, (self.rng,))
 
     random_sample = rand = random
     randn = standard_normal
@@ -116,31 +100,17 @@ class NumpyDraws(NamedTuple):
         self, low: int, high: Any = None, size: Any = None, dtype: Any = None, endpoint: int = 0
     ) -> Any:
         if high is None:
-            return self.below(low + endpoint, size)
-        return low + self.below(high + endpoint - low, size)
+            return repeated(below, size, (self.rng, low + endpoint))
+        return low + repeated(below, size, (self.rng, high + endpoint - low))
 
     randint = integers
 
-    def below(self, count: int, size: Any) -> Any:
-        if size is None:
-            return below(self.rng, count)
-        drawn = np.empty(size, np.int64)
-        for index in range(drawn.size):
-            drawn.flat[index] = below(self.rng, count)
-        return drawn
-
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
         options = options_in(a)
-        if size is None:
-            return options[self.python.index_in(len(options), p)]
-        weights, picked = self.weights(len(options), p), np.empty(size, np.int64)
-        for index in range(picked.size):
-            picked[index] = self.python.index_in(len(options), weights)
-            weights[picked[index]] *= replace
-        return as_numbers(options)[picked]
-
-    def weights(self, count: int, p: Any) -> Any:
-        return np.ones(count) if p is None else as_numbers(p) * 1.0
+        if replace:
+            return picked(options, repeated(index_in, size, (self.rng, len(options), p)))
+        weights = np.ones(len(options)) if p is None else as_numbers(p) * np.ones(len(options))
+        return picked(options, repeated(index_once, size, (self.rng, weights)))
 
     def shuffle(self, x: Any) -> None:
         self.python.shuffle(x)
@@ -150,29 +120,16 @@ class NumpyDraws(NamedTuple):
         self.python.shuffle(shuffled)
         return shuffled
 
-    def poisson(self, lam: float = 1.0) -> int:
-        """By inversion. A sum of Poisson counts is one too, so a large mean is taken in parts."""
-        left, total = not_an_array(lam) * 1.0, 0
-        if not 0 <= left < 1e9:
-            raise ValueError("The mean of a Poisson draw must be from 0 to 1e9.")
-        while left > 0:
-            mean, count = min(left, LARGEST_PART), 0
-            chance = math.exp(-mean)
-            drawn = self.rng.random() - chance
-            while drawn > 0 and chance > 0:
-                count += 1
-                chance *= mean / count
-                drawn -= chance
-            left, total = left - mean, total + count
-        return total
+    def poisson(self, lam: float = 1.0, size: Any = None) -> Any:
+        return repeated(poisson, size, (self.rng, not_an_array(lam)))
 
-    def binomial(self, n: int, p: float) -> int:
-        if n < 0 or not 0 <= not_an_array(p) <= 1:
-            raise ValueError("A binomial draw needs n of at least 0, and p from 0 to 1.")
-        successes = 0
-        for _ in range(n):
-            successes += int(self.rng.random() < p)
-        return successes
+    def binomial(self, n: int, p: float, size: Any = None) -> Any:
+        return repeated(binomial, size, (self.rng, n, not_an_array(p)))
+
+
+@jitable
+def uniform(rng: Rng) -> float:
+    return rng.random()
 
 
 @jitable
@@ -190,6 +147,58 @@ def normal(rng: Rng) -> float:
         square = x * x + y * y
         if 0 < square < 1:
             return x * math.sqrt(-2 * math.log(square) / square)
+
+
+@jitable_with_checks
+def index_in(rng: Rng, count: int, weights: Any) -> int:
+    if weights is None:
+        return below(rng, count)
+    total, lowest = 0.0, 0.0
+    for weight in weights:
+        total, lowest = total + weight, min(lowest, weight)
+    if len(weights) != count or lowest < 0 or not total > 0:
+        raise ValueError("There must be a weight for each choice, and none below 0.")
+    drawn = rng.random() * total
+    for index in range(count - 1):
+        drawn -= weights[index]
+        if drawn < 0:
+            return index
+    return count - 1
+
+
+@jitable_with_checks
+def index_once(rng: Rng, weights: np.ndarray) -> int:
+    index = index_in(rng, len(weights), weights)
+    weights[index] = 0
+    return index
+
+
+@jitable
+def poisson(rng: Rng, mean: float) -> int:
+    """By inversion. A sum of Poisson counts is one too, so a large mean is taken in parts."""
+    if not 0 <= mean < 1e9:
+        raise ValueError("The mean of a Poisson draw must be from 0 to 1e9.")
+    left, total = float(mean), 0
+    while left > 0:
+        part, count = min(left, LARGEST_PART), 0
+        chance = math.exp(-part)
+        drawn = rng.random() - chance
+        while drawn > 0 and chance > 0:
+            count += 1
+            chance *= part / count
+            drawn -= chance
+        left, total = left - part, total + count
+    return total
+
+
+@jitable
+def binomial(rng: Rng, trials: int, chance: float) -> int:
+    if trials < 0 or not 0 <= chance <= 1:
+        raise ValueError("A binomial draw needs n of at least 0, and p from 0 to 1.")
+    successes = 0
+    for _ in range(trials):
+        successes += int(rng.random() < chance)
+    return successes
 
 
 def kind_of_draws(source: Any) -> str | None:

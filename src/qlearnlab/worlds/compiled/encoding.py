@@ -36,7 +36,9 @@ class Vocabulary(dict[int, Any]):
         """The value that these numbers stand for, in the form of another."""
         if isinstance(like, np.ndarray):
             items = [self.decoded(numbers, each) for each in like.ravel().tolist()]
-            return np.array(items, like.dtype if like.dtype.kind == "f" else None).reshape(like.shape)
+            return np.array(items, like.dtype if like.dtype.kind == "f" else None).reshape(
+                like.shape
+            )
         if isinstance(like, SEQUENCES):
             return tuple([self.decoded(numbers, part) for part in like])
         if isinstance(like, Mapping):
@@ -46,7 +48,9 @@ class Vocabulary(dict[int, Any]):
             return self[int(number)]
         if isinstance(like, float | np.floating) or not number.is_integer():
             return number
-        return bool(number) if isinstance(like, bool | np.bool_) and number in (0, 1) else int(number)
+        return (
+            bool(number) if isinstance(like, bool | np.bool_) and number in (0, 1) else int(number)
+        )
 
 
 def form_of(encoded: Any) -> Any:

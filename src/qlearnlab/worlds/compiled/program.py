@@ -63,7 +63,7 @@ class Program:
         self.arrays |= translation.constants
         self.arrays["state_"] = np.zeros(len(list(atoms(self.words.encoded(self.state)))))
         self.arrays["mask_"] = np.ones(len(sample.environment.actions))
-        self._object = type("Translated", (), translation.methods | {"__module__": "translated"})()
+        self._object = type("Translated", (), translation.methods | {"__module__": "__main__"})()
         draws = {f"{kind}_": each for kind, each in new_draws(Rng(np.zeros(1, np.uint64))).items()}
         vars(self._object).update(held | self.arrays | draws, line_=0)
         self._packed: Any = None
@@ -90,7 +90,9 @@ class Program:
     def instance(self, rng: Rng) -> "Instance":
         """A live copy that draws from this stream."""
         own_rng = self._object.python_.rng.state
-        return Instance(self, *copy.deepcopy((self._object, self._packed), {id(own_rng): rng.state}))
+        return Instance(
+            self, *copy.deepcopy((self._object, self._packed), {id(own_rng): rng.state})
+        )
 
     def _first_state(self) -> Any:
         states = self.sample.observations
@@ -112,7 +114,9 @@ class Program:
         try:
             listing = ast.unparse(translation.constant(actions))
         except (TypeError, ValueError):
-            raise Refusal("its actions must all be numbers, text, or tuples of one length") from None
+            raise Refusal(
+                "its actions must all be numbers, text, or tuples of one length"
+            ) from None
         is_numbered = all(type(action) is int and action == at for at, action in enumerate(actions))
         results = ["state", "reward", "terminated", "truncated", "info"][: len(sample.result)]
         if len(results) == 4 and not isinstance(sample.result[3], bool | np.bool_):

@@ -87,7 +87,9 @@ class Rewriter(ast.NodeTransformer):
             default = None if each.name == "seed" and tree.name == "reset" else each.default
             names.append(each.name)
             if default is not each.empty or defaults:
-                defaults.append(self.constant(None if default is each.empty else default, each.name))
+                defaults.append(
+                    self.constant(None if default is each.empty else default, each.name)
+                )
             is_unused = each.name in ("seed", "options", "return_info") and tree.name == "reset"
             if is_unused and each.name not in self.known.stored and default is not each.empty:
                 self.known.locals[each.name] = default
@@ -164,7 +166,10 @@ class Rewriter(ast.NodeTransformer):
     def visit_Match(self, node: Any) -> Any:
         node.subject = self.visit(node.subject)
         for case in node.cases:
-            case.pattern, case.guard = self.visit(case.pattern), case.guard and self.visit(case.guard)
+            case.pattern, case.guard = (
+                self.visit(case.pattern),
+                case.guard and self.visit(case.guard),
+            )
             case.body = self.block(case.body)
         return node
 
@@ -274,7 +279,9 @@ class Rewriter(ast.NodeTransformer):
         array, depth = self.known.array(root_of(target)), 0
         while isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
             target, depth = target.value, depth + 1
-        return bool(array and array.is_list and array.dtype.kind != "f" and depth == len(array.shape))
+        return bool(
+            array and array.is_list and array.dtype.kind != "f" and depth == len(array.shape)
+        )
 
     def _is_unread(self, target: ast.expr) -> bool:
         """What cannot be held may still be written to, as a log is. To read it is refused."""
@@ -383,7 +390,10 @@ class Rewriter(ast.NodeTransformer):
         """A state becomes its pairs, and an info becomes its action mask or None."""
         entries = {self.known.value(key): value for key, value in zip(node.keys, node.values)}  # type: ignore[arg-type]
         if not self._is_info(node):
-            pairs = [[self.constant(key, "a key"), self.visit(entries[key])] for key in sorted(entries, key=repr)]
+            pairs = [
+                [self.constant(key, "a key"), self.visit(entries[key])]
+                for key in sorted(entries, key=repr)
+            ]
             return ast.Tuple([ast.Tuple(pair, ast.Load()) for pair in pairs], ast.Load())
         if "TimeLimit.truncated" in entries:
             self.refuse("tells of truncation in its info. Return Gymnasium's five values")
@@ -425,7 +435,11 @@ class Rewriter(ast.NodeTransformer):
                 node.args[0] = ast.Tuple(node.args[0].elts, ast.Load())
         argument = self.visit if may_change_lists else self.operand
         node.args = [argument(each) for each in node.args]
-        node.keywords = [ast.keyword(k.arg, argument(k.value)) for k in node.keywords if k.arg or self.refuse("passes `**` arguments")]
+        node.keywords = [
+            ast.keyword(k.arg, argument(k.value))
+            for k in node.keywords
+            if k.arg or self.refuse("passes `**` arguments")
+        ]
         return node
 
     def _library_function(self, function: Any, name: str) -> ast.expr:
@@ -433,7 +447,11 @@ class Rewriter(ast.NodeTransformer):
         owner = getattr(function, "__self__", None)
         if isinstance(owner, np.ndarray):
             return ast.Attribute(self.constant(owner, name), function.__name__, ast.Load())
-        if function in (print, input, open) or module.split(".")[0] not in ("numpy", "math", "builtins"):
+        if function in (print, input, open) or module.split(".")[0] not in (
+            "numpy",
+            "math",
+            "builtins",
+        ):
             self.refuse(f"calls {name:.40}, which compiled code cannot call")
         return self.program.outside(STAND_INS.get(function, function))
 

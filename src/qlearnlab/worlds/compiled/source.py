@@ -82,7 +82,9 @@ def changed_attributes(cls: type, entries: list[str]) -> set[str]:
             for node in ast.walk(definition):
                 if isinstance(node, ast.Attribute) and node.attr not in names:
                     names.append(node.attr)
-                if (target := changed_by(node)) and isinstance(root := root_of(target), ast.Attribute):
+                if (target := changed_by(node)) and isinstance(
+                    root := root_of(target), ast.Attribute
+                ):
                     changed.add(root.attr)
     return changed
 
@@ -90,7 +92,9 @@ def changed_attributes(cls: type, entries: list[str]) -> set[str]:
 def changed_by(node: ast.AST) -> ast.expr | None:
     """What this node stores to, or calls a method such as `append` on."""
     match node:
-        case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+        case (
+            ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del())
+        ):
             return node
         case ast.Call(ast.Attribute(holder, method)) if method in CHANGING_METHODS:
             return holder

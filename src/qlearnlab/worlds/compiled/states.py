@@ -85,7 +85,9 @@ class PythonRows(NamedTuple):
         return call_python(self.address, 0)
 
 
-def bins_for(edges: Sequence[list[float] | None], first: Sequence[Any], last: Sequence[Any]) -> Bins:
+def bins_for(
+    edges: Sequence[list[float] | None], first: Sequence[Any], last: Sequence[Any]
+) -> Bins:
     """`first` and `last` are the numbers of the first and the last state."""
     axes, all_edges = np.zeros(len(edges), AXIS), [0.0]
     for at, (inner, low, high) in enumerate(zip(edges, first, last)):
@@ -108,7 +110,9 @@ class HashedStates(CodedStates):
         self.like, self.words = like, words
         self.form, unused = form_of(like), np.zeros(0, np.int64)
         keys = np.zeros((0, len(list(atoms(like)))), np.int64)
-        self.lookup = Index(False, unused, unused, keys, np.zeros(0, np.int32), np.zeros(1, np.int64))
+        self.lookup = Index(
+            False, unused, unused, keys, np.zeros(0, np.int32), np.zeros(1, np.int64)
+        )
         self.reserve(SPARE_ROWS)
 
     def __iter__(self) -> Iterator[Any]:

@@ -30,7 +30,8 @@ class Translation:
         self.changed = changed_attributes(self.cls, sample.entries) | sample.changed
         self.layouts: dict[str, Scalars | Array | None] = {}  # Of the attributes that are used
         self.constants: dict[str, np.ndarray] = {}
-        self.globals: dict[str, Any] = {"__name__": "translated"}
+        # Numba imports a function's module when it reads its cache, and this one always exists.
+        self.globals: dict[str, Any] = {"__name__": "__main__"}
         self.names: dict[FunctionType, str] = {}  # Of the methods that they become
         self.waiting: list[tuple[FunctionType, bool]] = []  # Each with whether it takes `self`
         self.methods: dict[str, FunctionType] = {}

@@ -37,7 +37,10 @@ class CompiledWorld(PythonWorld):
         self._asked = options.get("actions"), options.get("masks", True)
         with self._refusing():
             self._original = copy_of(env)
-        if not options.keys() & {"bins", "bounds"} and getattr(env, "observation_space", None) is None:
+        if (
+            not options.keys() & {"bins", "bounds"}
+            and getattr(env, "observation_space", None) is None
+        ):
             options |= bins_for_sample(self.sample(SAMPLED_STEPS, SAMPLED_STEPS))
         fresh_env = functools.partial(copy_of, self._original)
         super().__init__(name, fresh_env(), max_steps, fresh_env, **options)
@@ -65,9 +68,15 @@ class CompiledWorld(PythonWorld):
 
     def simulation(self, rng: Rng, states: Any, learning: bool) -> Any:
         words, count = self.program.words, len(self.program.arrays["state_"])
-        edges = self.sensing.edges if self.sensing and (self.size or "bins" in self.options) else [None] * count
+        edges = (
+            self.sensing.edges
+            if self.sensing and (self.size or "bins" in self.options)
+            else [None] * count
+        )
         if len(edges) != count:
-            raise InputError(f"The observations of {self.name} do not fit {self.observation_space}.")
+            raise InputError(
+                f"The observations of {self.name} do not fit {self.observation_space}."
+            )
         if self._listed is not None:
             first, last = (list(atoms(words.encoded(states[row]))) for row in (0, -1))
             grid = GridRows(bins_for(edges, first, last))

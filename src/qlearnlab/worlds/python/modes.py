@@ -50,7 +50,11 @@ def _known_table(
     if not options.keys() <= {"masks"} or not _is_untouched(env):
         return None
     inner, masks = env.unwrapped, options.get("masks", True)
-    if type(inner) is blackjack.BlackjackEnv and tuple(blackjack.deck) == CARDS and _has_own_code(inner):
+    if (
+        type(inner) is blackjack.BlackjackEnv
+        and tuple(blackjack.deck) == CARDS
+        and _has_own_code(inner)
+    ):
         rules = bool(inner.natural), bool(inner.sab)
         return lambda: _own_copy(_blackjack(name, limit, masks, *rules))
     table = as_table(name, inner, limit or USUAL_MAX_STEPS, masks)

@@ -156,7 +156,9 @@ class PythonWorld(World):
             raise InputError(f"Only numbers can be sorted into bins, and not {first.tolist()!r}.")
         return spaces.Box(-np.inf, np.inf, first.shape, np.float64)
 
-    def _choose_states(self, space: spaces.Space[Any], bins: Any, bounds: Any, usual_bounds: Any) -> None:
+    def _choose_states(
+        self, space: spaces.Space[Any], bins: Any, bounds: Any, usual_bounds: Any
+    ) -> None:
         if (numbers := sum(box.low.size for box, _ in boxes_in(space))) > MOST_NUMBERS:
             raise InputError(
                 f"An observation here holds {numbers:,} numbers, and the limit is "
