@@ -1,10 +1,12 @@
 """Environments in many styles. Each compiles as it is."""
+# ruff: noqa: RUF012
 
 import enum
 import math
 import random
 from dataclasses import dataclass
 from random import choice
+from typing import NamedTuple
 
 import gymnasium
 import numpy as np
@@ -217,3 +219,30 @@ class Pits:
         if self.at in {(1, 1), (3, 4)}:
             return self.at, -10, True
         return self.at, 100 if self.at == (5, 5) else -1, self.at == (5, 5)
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+class Boat:
+    """A named tuple, a class method, and a mask that is part of the state."""
+
+    actions = ["port", "starboard"]
+    CURRENT = 0.25
+
+    @classmethod
+    def drifted(cls, at, *pushes):
+        return Point(at.x + cls.CURRENT, y=at.y + sum(pushes))
+
+    def observe(self):
+        return {"at": self.at, "action_mask": (self.at.y > -1, self.at.y < 1)}
+
+    def reset(self):
+        self.at = Point(0.0, 0.0)
+        return self.observe(), {}
+
+    def step(self, action):
+        self.at = self.drifted(self.at, {"port": -0.5, "starboard": 0.5}[action], 0.0)
+        return self.observe(), self.at.y, self.at.x >= 2, False, {}

@@ -21,6 +21,13 @@ from qlearnlab.base.sequences import (
 )
 
 SEEDING = ("seed", "Random", "default_rng", "RandomState")
+OTHER_NAMES = {
+    "python": {"normalvariate": "gauss"},
+    "numpy": {
+        **{"random_sample": "random", "rand": "random"},
+        **{"randn": "standard_normal", "randint": "integers"},
+    },
+}
 LARGEST_PART = 500.0  # Of a Poisson mean: exp(-500) is still a float.
 
 
@@ -44,8 +51,6 @@ class PythonDraws(NamedTuple):
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
         return mu + sigma * normal(self.rng)
-
-    normalvariate = gauss
 
     def expovariate(self, lambd: float = 1.0) -> float:
         return -math.log(1 - self.rng.random()) / lambd
@@ -79,9 +84,6 @@ class NumpyDraws(NamedTuple):
     def standard_normal(self, size: Any = None) -> Any:
         return repeated(normal, size, (self.rng,))
 
-    random_sample = rand = random
-    randn = standard_normal
-
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
         span = as_numbers(high) - as_numbers(low)
         return as_numbers(low) + span * self.random(shape_of(size, span))
@@ -102,8 +104,6 @@ class NumpyDraws(NamedTuple):
         if high is None:
             return repeated(below, size, (self.rng, low + endpoint))
         return low + repeated(below, size, (self.rng, high + endpoint - low))
-
-    randint = integers
 
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
         options = options_in(a)

@@ -53,6 +53,12 @@ class Vocabulary(dict[int, Any]):
         )
 
 
+def kind_of(value: Any) -> str:
+    """In words, such as "a list"."""
+    name = type(value).__name__
+    return "None" if value is None else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
+
+
 def form_of(encoded: Any) -> Any:
     """How its tuples nest."""
     return tuple(map(form_of, encoded)) if isinstance(encoded, tuple) else None

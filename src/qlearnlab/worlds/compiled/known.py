@@ -3,7 +3,6 @@
 import ast
 import builtins
 import contextlib
-import enum
 import inspect
 import operator
 import random
@@ -18,7 +17,7 @@ from qlearnlab.worlds.compiled.encoding import NUMBERS
 from qlearnlab.worlds.compiled.source import changed_by, function_in, holds_rules, root_of
 from qlearnlab.worlds.compiled.translation import Translation
 
-UNKNOWN: Any = enum.Enum("Unknown", "UNKNOWN").UNKNOWN
+UNKNOWN: Any = object()
 _COMPARISONS: dict[type, Any] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -31,10 +30,12 @@ _COMPARISONS: dict[type, Any] = {
 
 class Known:
     def __init__(
-        self, program: Translation, function: FunctionType, tree: ast.FunctionDef, this: str | None
+        self, program: Translation, function: FunctionType, tree: ast.FunctionDef, first: Any
     ) -> None:
-        """`this` is what the function calls `self`, if it is a method."""
-        self.program, self.env, self.this = program, program.sample.env, this
+        """`first` is the environment for a method, a class for a class method, or else None."""
+        self.program, self.env = program, program.sample.env
+        self.first = None if first is None else function.__code__.co_varnames[0]
+        self.this = self.first if first is self.env else None  # Its name for `self`
         cells = zip(function.__code__.co_freevars, function.__closure__ or ())
         self.outer = vars(builtins) | function.__globals__ | {n: c.cell_contents for n, c in cells}
 
@@ -44,6 +45,8 @@ class Known:
         parameters = [node.arg for node in nodes if isinstance(node, ast.arg)]
         inner = [node.name for node in nodes[1:] if isinstance(node, ast.FunctionDef)]
         self.locals = dict.fromkeys([*self.stored, *parameters, *inner], UNKNOWN)
+        if self.first and not self.this:
+            self.locals[self.first] = first
         roots = [root_of(target) for node in nodes if (target := changed_by(node))]
         self._changed = {root.id for root in roots if isinstance(root, ast.Name)}
         self._indexed = {
@@ -84,9 +87,9 @@ class Known:
 
     def draw(self, function: ast.expr) -> tuple[str, str] | None:
         """If this is one of the functions that draw: its kind and its name."""
-        if isinstance(function, ast.Attribute):
-            if kind := kind_of_draws(self.value(function.value)):
-                return kind, function.attr
+        match function:
+            case ast.Attribute(holder, name) if kind := kind_of_draws(self.value(holder)):
+                return kind, name
         return draw_in(self.value(function))
 
     def array(self, node: ast.expr) -> Array | None:

@@ -11,7 +11,7 @@ import numpy as np
 from qlearnlab.base.compiler import one_at_a_time
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng, stream
-from qlearnlab.worlds.compiled.draws import SEEDING, draw_in, kind_of_draws, new_draws
+from qlearnlab.worlds.compiled.draws import OTHER_NAMES, SEEDING, draw_in, kind_of_draws, new_draws
 from qlearnlab.worlds.compiled.program import Instance, Program, call_entry
 from qlearnlab.worlds.compiled.sample import copy_of, random_column
 from qlearnlab.worlds.compiled.source import Refusal
@@ -45,7 +45,7 @@ def check(program: Program, env: Any, max_steps: int) -> None:
                 state, reward, ending, info = unpack_step(env.step(action))
                 doing, reward = f"step({action!r})", checked_reward(reward, action)
             allowed = environment.allowed(state, info, ending)
-            expected = {"the reward": reward, "the ending": ending}
+            expected: dict[str, Any] = {"the reward": reward, "the ending": ending}
             if ending == GOES_ON:
                 expected["the state"] = _numbers_in(state, program)
                 expected["the action mask"] = () if allowed is None else allowed
@@ -102,11 +102,13 @@ def _is_close(found: Any, expected: Any) -> bool:
 class _Generator:
     """Stands in for a generator, or for a module of draws."""
 
-    def __init__(self, draws: Any) -> None:
-        self.draws = draws
+    def __init__(self, draws: Any, other_names: dict[str, str]) -> None:
+        self.draws, self.other_names = draws, other_names
 
     def __getattr__(self, name: str) -> Any:
-        return (lambda *_, **__: self) if name in SEEDING else getattr(self.draws, name)
+        if name in SEEDING:
+            return lambda *_, **__: self
+        return getattr(self.draws, self.other_names.get(name, name))
 
 
 class _Numpy:
@@ -120,7 +122,9 @@ class _Numpy:
 @contextlib.contextmanager
 def _drawing_from(rng: Rng, program: Program, env: Any) -> Iterator[None]:
     """Meanwhile, the environment and the modules of its functions find our draws for theirs."""
-    generators = {kind: _Generator(draws) for kind, draws in new_draws(rng).items()}
+    generators = {
+        kind: _Generator(draws, OTHER_NAMES[kind]) for kind, draws in new_draws(rng).items()
+    }
 
     def stand_in(value: Any) -> Any:
         if kind := kind_of_draws(value):

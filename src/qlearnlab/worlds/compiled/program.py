@@ -29,20 +29,18 @@ ENTRIES = """
 def reset_(self):
     terminated, info = False, None
     {first} = {reset}()
-    {mask}
+    entries = flatten_into(self.mask_, 0, {mask})
     self.line_ = 0
     return flatten_into(self.state_, 0, state), entries
 
 def step_(self, column):
     terminated, truncated, info = False, False, None
     {results} = {step}({action})
-    {mask}
+    entries = flatten_into(self.mask_, 0, {mask})
     self.line_ = 0
     count = flatten_into(self.state_, 0, state)
     return count, entries, only_number(reward), bool(terminated), bool(truncated)
 """
-MASK_IN_INFO = "entries = flatten_into(self.mask_, 0, info)"
-MASK_FROM_METHOD = "entries = 0 if terminated else flatten_into(self.mask_, 0, {method})"
 USED = ("reset_", "step_", "state_", "mask_", "line_")
 
 
@@ -103,8 +101,6 @@ class Program:
             raise Refusal(f"its state holds a {kind}, and not only numbers and text") from None
         if len(forms) > 1:
             raise Refusal("its state is not always the same count of numbers")
-        if isinstance(states[0], Mapping) and "action_mask" in states[0] and self.sample.is_masked:
-            raise Refusal("its action mask is part of its state. Return it in the info")
         floats = [sum(type(n) is float for n in atoms(self.words.encoded(s))) for s in states]
         return states[int(np.argmax(floats))]
 
@@ -121,17 +117,13 @@ class Program:
         results = ["state", "reward", "terminated", "truncated", "info"][: len(sample.result)]
         if len(results) == 4 and not isinstance(sample.result[3], bool | np.bool_):
             results[3] = "info"
-        mask = MASK_IN_INFO if sample.is_masked else "entries = 0"
-        if sample.mask_method:
-            method = self._mask_method(sample.mask_method, listing)
-            mask = MASK_FROM_METHOD.format(method=method)
         text = ENTRIES.format(
             first="state, info" if sample.reset_gives_info else "state",
             reset=self._method("reset"),
             step=self._method("step"),
             results=", ".join(results),
             action="np.int64(column)" if is_numbered else f"{listing}[np.int64(column)]",
-            mask=mask,
+            mask=self._mask(listing),
         )
         translation.globals.update(np=np, find=helpers.find, flatten_into=sequences.flatten_into)
         translation.globals.update(only_number=sequences.only_number)
@@ -142,23 +134,29 @@ class Program:
         found = inspect.getattr_static(self.sample.env, name)
         if name in getattr(self.sample.env, "__dict__", ()) or not holds_rules(function_in(found)):
             raise Refusal(f"its {name} is not a method of its class")
-        takes_self = not isinstance(found, staticmethod)
-        return ast.unparse(self.translation.method(function_in(found), takes_self))
+        return ast.unparse(self.translation.method(found))
 
-    def _mask_method(self, name: str, actions: str) -> str:
-        """Code that gives the mask."""
+    def _mask(self, actions: str) -> str:
+        """Code that gives the action mask, or None."""
+        name = self.sample.mask_method
+        if not self.sample.is_masked:
+            return "None"
+        if isinstance(self.state, Mapping) and "action_mask" in self.state:
+            return f"state[{sorted(self.state, key=repr).index('action_mask')}][1]"
+        if not name or self.sample.has_mask_in_info:
+            return "info"
         method, bound = self._method(name), getattr(self.sample.env, name)
         takes_state = callable(bound) and any(
             each.default is each.empty for each in inspect.signature(bound).parameters.values()
         )
         call = f"{method}({'state' * takes_state})"
-        if name in GIVE_MASKS:
-            return call
-        return f"[find(legal, action) >= 0 for legal in [{call}] for action in {actions}]"
+        if name not in GIVE_MASKS:
+            call = f"[find(legal, action) >= 0 for legal in [{call}] for action in {actions}]"
+        return f"None if terminated else {call}"
 
 
 class Instance:
-    """`for_loop` is what compiled code takes. Its numbers live in a record, unless the JIT is off."""
+    """`for_loop` is what the loop takes. Its numbers live in a record, unless the JIT is off."""
 
     def __init__(self, program: Program, thing: Any, packed: Any) -> None:
         self.program, self.held = program, vars(thing)

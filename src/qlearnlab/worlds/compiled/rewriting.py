@@ -15,7 +15,14 @@ import numpy as np
 from qlearnlab.base import sequences
 from qlearnlab.worlds.compiled import helpers
 from qlearnlab.worlds.compiled.attributes import Scalars, member
-from qlearnlab.worlds.compiled.draws import SEEDING, NumpyDraws, PythonDraws, kind_of_draws
+from qlearnlab.worlds.compiled.draws import (
+    OTHER_NAMES,
+    SEEDING,
+    NumpyDraws,
+    PythonDraws,
+    kind_of_draws,
+)
+from qlearnlab.worlds.compiled.encoding import kind_of
 from qlearnlab.worlds.compiled.known import UNKNOWN, Known
 from qlearnlab.worlds.compiled.source import (
     Refusal,
@@ -45,13 +52,14 @@ REFUSED = {
     (ast.Delete,): "deletes something",
     (ast.DictComp, ast.SetComp): "builds a dict or a set",
 }
+UNUSED_BY_RESET = ("seed", "options", "return_info")
 _MAY_FAIL = (ast.Subscript, ast.Call, ast.Div, ast.FloorDiv, ast.Mod, ast.Raise, ast.Assert)
 
 
-def rewrite(program: Translation, function: FunctionType, takes_self: bool) -> None:
-    """Add the function's translation to the program."""
+def rewrite(program: Translation, function: FunctionType, first: Any) -> None:
+    """Add the function's translation to the program. `first` is what it is bound to, if any."""
     tree = definition_of(function)
-    rewriter = Rewriter(program, function, tree, takes_self)
+    rewriter = Rewriter(program, function, tree, first)
     arguments = rewriter.arguments(tree, function)
     tree.body = rewriter.block(tree.body)
     tree.name, tree.args = program.names[function], arguments
@@ -61,12 +69,10 @@ def rewrite(program: Translation, function: FunctionType, takes_self: bool) -> N
 
 class Rewriter(ast.NodeTransformer):
     def __init__(
-        self, program: Translation, function: FunctionType, tree: ast.FunctionDef, takes_self: bool
+        self, program: Translation, function: FunctionType, tree: ast.FunctionDef, first: Any
     ) -> None:
         self.program, self.file, self.line = program, function.__code__.co_filename, tree.lineno
-        parameters = [*tree.args.posonlyargs, *tree.args.args]
-        this = parameters[0].arg if takes_self and parameters else None
-        self.known = Known(program, function, tree, this)
+        self.known = Known(program, function, tree, first)
         self.infos = set[str]()  # The locals that hold an info dict
         self.replaced = {  # The attributes that this function sets
             self.known.attribute(node) for node in ast.walk(tree) if changed_by(node) is node
@@ -76,24 +82,21 @@ class Rewriter(ast.NodeTransformer):
         raise Refusal(problem, (self.file, self.line))
 
     def arguments(self, tree: ast.FunctionDef, function: FunctionType) -> ast.arguments:
-        """Plain ones. A reset is given no seed and no options, so it keeps their defaults."""
-        names, defaults = ["self"], list[ast.expr]()
-        parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
-        for each in parameters[self.known.this is not None :]:
-            if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
-                if tree.name != "reset":
-                    self.refuse("takes any number of arguments")
-                continue
+        """A reset is given no seed and no options, so those keep their defaults."""
+        names, defaults, rest = ["self"], list[ast.expr](), None
+        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        for each in parameters:
             default = None if each.name == "seed" and tree.name == "reset" else each.default
-            names.append(each.name)
-            if default is not each.empty or defaults:
-                defaults.append(
-                    self.constant(None if default is each.empty else default, each.name)
-                )
-            is_unused = each.name in ("seed", "options", "return_info") and tree.name == "reset"
-            if is_unused and each.name not in self.known.stored and default is not each.empty:
+            if each.kind == each.VAR_POSITIONAL:
+                rest = ast.arg(each.name)
+            elif each.kind != each.VAR_KEYWORD and each.name != self.known.first:
+                names.append(each.name)
+                if default is not each.empty or defaults:
+                    given = None if default is each.empty else default
+                    defaults.append(self.constant(given, each.name))
+            if tree.name == "reset" and each.name in UNUSED_BY_RESET and default is not each.empty:
                 self.known.locals[each.name] = default
-        return ast.arguments([], [ast.arg(name) for name in names], None, [], [], None, defaults)
+        return ast.arguments([], [ast.arg(name) for name in names], rest, [], [], None, defaults)
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         """Each statement that may fail first notes its line, for the error's message."""
@@ -133,7 +136,7 @@ class Rewriter(ast.NodeTransformer):
         try:
             return self.program.constant(value)
         except (TypeError, ValueError, OverflowError):
-            self.refuse(f"uses {name:.40}, {_kind(value)}, in a way that cannot be compiled")
+            self.refuse(f"uses {name:.40}, {kind_of(value)}, in a way that cannot be compiled")
 
     def operand(self, node: ast.expr) -> ast.expr:
         """For a value that is only read: a tuple is far quicker to make than a list."""
@@ -304,6 +307,7 @@ class Rewriter(ast.NodeTransformer):
             self.refuse("hands `self` to other code")
         if node.id not in self.known.locals:
             self.refuse(f"uses {node.id}, which is not defined")
+        self.known.locals[node.id] = UNKNOWN  # It may be a seed, which has just been replaced.
         return node
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
@@ -311,22 +315,30 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(found, property) and holds_rules(found.fget):
             if not isinstance(node.ctx, ast.Load):
                 self.refuse("sets a property")
-            return ast.Call(self.program.method(function_in(found), True), [], [])
+            return ast.Call(self.program.method(found), [], [])
         if (name := self.known.attribute(node)) is None:
             if node.attr in ("flat", "ctypes"):  # Numba would not check the index.
                 self.refuse(f"uses `.{node.attr}`")
             return self.generic_visit(node)
-        if layout := self.program.layout(name):
-            return layout.tree(node.ctx)
-        kinds = sorted({_kind(value) for value in self.program.sample.values_of(name)})
-        what = " or ".join(kinds) if len(kinds) > 1 else f"{kinds[0]} that changes"
-        what += " its length, or holds more than numbers" * (what == "a list that changes")
-        what = what if hasattr(self.known.env, name) else "not set in random play"
-        self.refuse(f"reads self.{name}, which is {what}")
+        if not (layout := self.program.layout(name)):
+            self.refuse(f"reads self.{name}, which {self.program.sample.trouble_with(name)}")
+        tree, example = layout.tree(node.ctx), self.program.sample.values_of(name)[0]
+        if hasattr(example, "_fields") and isinstance(node.ctx, ast.Load):
+            return self.call(type(example), *getattr(tree, "elts", ()))
+        return tree
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         if isinstance(table := self.known.value(node.value), dict):
             return self.call(helpers.look_up, *self._columns(table), self.visit(node.slice))
+        if isinstance(node.value, ast.Dict):
+            parts: Any = node.value.keys, node.value.values
+            columns = [self.visit(ast.Tuple(part, ast.Load())) for part in parts]
+            return self.call(helpers.look_up, *columns, self.visit(node.slice))
+        match node.slice:
+            case ast.Call(ast.Name("tuple"), [ast.Name() as place]) if array := self.known.array(
+                node.value
+            ):
+                node.slice = _items_of(place, len(array.shape))
         if isinstance(text := self.known.value(node.value), str):
             node.value = self.constant(list(text), "text")
         elif isinstance(node.value, ast.Subscript) and (rows := self._rows(node.value.value)):
@@ -408,43 +420,46 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> Any:
         found, function = self.known.member(node.func), self.known.value(node.func)
+        holder = self.known.value(getattr(node.func, "value", node))
         if function is dict and not node.args:
             keys: Any = [ast.Constant(each.arg) for each in node.keywords]
             return self.visit_Dict(ast.Dict(keys, [each.value for each in node.keywords]))
         if function is tuple and len(node.args) == 1 and (items := self._unrolled(node.args[0])):
             return items
-        if isinstance(node.func, ast.Attribute) and node.func.attr == "get":
-            if isinstance(table := self.known.value(node.func.value), dict):
-                return self.call(helpers.get, *self._columns(table), *map(self.visit, node.args))
+        if isinstance(holder, dict) and function == holder.get:
+            return self.call(helpers.get, *self._columns(holder), *map(self.visit, node.args))
+        if function is np.array and node.args and isinstance(node.args[0], ast.List):
+            node.args[0] = ast.Tuple(node.args[0].elts, ast.Load())
+        if not all(each.arg for each in node.keywords):
+            self.refuse("passes `**` arguments")
 
-        may_change_lists = False
+        argument = self.visit  # The environment's own code may change a list that it is given.
         if draw := self.known.draw(node.func):
-            node.func = self._draw(*draw)
-        elif holds_rules(function_in(found)) and not isinstance(found, classmethod | property):
-            node.func = self.program.method(function_in(found), not isinstance(found, staticmethod))
-            may_change_lists = True
+            node.func, argument = self._draw(*draw), self.operand
+        elif holds_rules(function_in(found)) and not isinstance(found, property):
+            node.func = self.program.method(found)
         elif holds_rules(function_in(function)) and not inspect.ismethod(function):
             is_method = bool(node.args) and getattr(node.args[0], "id", 0) == self.known.this
-            node.func = self.program.method(function_in(function), is_method)
-            node.args, may_change_lists = node.args[is_method:], True
+            node.func = self.program.method(
+                function if is_method else staticmethod(function_in(function))
+            )
+            node.args = node.args[is_method:]
+        elif holds_rules(function_in(function)) and isinstance(function.__self__, type):
+            node.func = self.program.method(classmethod(function.__func__), function.__self__)
         elif function is UNKNOWN and found is UNKNOWN:
-            node.func, may_change_lists = self.visit(node.func), True
+            node.func = self.visit(node.func)
         else:
             node.func = self._library_function(function, ast.unparse(node.func))
-            if function is np.array and node.args and isinstance(node.args[0], ast.List):
-                node.args[0] = ast.Tuple(node.args[0].elts, ast.Load())
-        argument = self.visit if may_change_lists else self.operand
+            argument = self.operand
         node.args = [argument(each) for each in node.args]
-        node.keywords = [
-            ast.keyword(k.arg, argument(k.value))
-            for k in node.keywords
-            if k.arg or self.refuse("passes `**` arguments")
-        ]
+        node.keywords = [ast.keyword(each.arg, argument(each.value)) for each in node.keywords]
         return node
 
     def _library_function(self, function: Any, name: str) -> ast.expr:
         module = str(getattr(function, "__module__", "numpy" * isinstance(function, np.ufunc)))
         owner = getattr(function, "__self__", None)
+        if isinstance(function, type) and hasattr(function, "_fields"):  # A named tuple
+            return self.program.outside(function)
         if isinstance(owner, np.ndarray):
             return ast.Attribute(self.constant(owner, name), function.__name__, ast.Load())
         if function in (print, input, open) or module.split(".")[0] not in (
@@ -458,6 +473,7 @@ class Rewriter(ast.NodeTransformer):
     def _draw(self, kind: str, name: str) -> ast.expr:
         if name in SEEDING:
             self._refuse_seed()
+        name = OTHER_NAMES[kind].get(name, name)
         if not hasattr(PythonDraws if kind == "python" else NumpyDraws, name):
             self.refuse(f"draws with `{name}`, which compiled code lacks")
         return ast.Attribute(member(f"{kind}_"), name, ast.Load())
@@ -471,12 +487,10 @@ class Rewriter(ast.NodeTransformer):
         if name and isinstance(self.program.layout(name), Scalars):
             return self.visit(node)
         if (array := self.known.array(node)) and len(array.shape) == 1 and array.shape[0] <= 16:
-            places = map(ast.Constant, range(array.shape[0]))
-            items: Any = [ast.Subscript(array.tree(ast.Load()), at, ast.Load()) for at in places]
-            return ast.Tuple(items, ast.Load())
+            return _items_of(array.tree(ast.Load()), array.shape[0])
         return None
 
 
-def _kind(value: Any) -> str:
-    name = type(value).__name__
-    return "None" if value is None else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
+def _items_of(node: ast.expr, count: int) -> ast.Tuple:
+    items: Any = [ast.Subscript(node, ast.Constant(at), ast.Load()) for at in range(count)]
+    return ast.Tuple(items, ast.Load())

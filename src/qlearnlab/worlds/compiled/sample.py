@@ -11,6 +11,7 @@ import numpy as np
 
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.worlds.compiled.draws import kind_of_draws
+from qlearnlab.worlds.compiled.encoding import kind_of
 from qlearnlab.worlds.compiled.source import Refusal
 from qlearnlab.worlds.python.environment import Environment
 from qlearnlab.worlds.python.protocol import checked_reward, unpack_step
@@ -41,7 +42,7 @@ class Sample:
         self.env = copy_of(env)
         self.environment = environment = Environment(self.env, actions, masks)
         self.observations: list[Any] = []  # All but the last of each episode, which may be None
-        self.is_masked = self.reset_gives_info = False
+        self.is_masked = self.has_mask_in_info = self.reset_gives_info = False
         self.result: Any = None  # Of a step
         self._seen: dict[str, list[Any]] = defaultdict(list)
         with IsolatedRandom(0):
@@ -54,6 +55,17 @@ class Sample:
         """The values that an attribute had after a reset or a step."""
         return self._seen.get(name) or [getattr(self.env, name, None)]
 
+    def trouble_with(self, name: str) -> str:
+        """Why compiled code cannot hold an attribute, in words."""
+        if not hasattr(self.env, name):
+            return "was never set in random play"
+        kinds = sorted(set(map(kind_of, self.values_of(name))))
+        if len(kinds) > 1:
+            return f"is {' or '.join(kinds)}"
+        if kinds[0] in ("a list", "a tuple", "a ndarray"):
+            return "changes its length, or holds more than numbers and text"
+        return f"is {kinds[0]} that changes"
+
     def _play(self, chance: random.Random) -> None:
         environment, length = self.environment, LONGEST_EPISODE
         for step in range(STEPS):
@@ -64,6 +76,7 @@ class Sample:
             self.observations.append(copy.deepcopy(observation))
             allowed = environment.allowed(observation, info, GOES_ON)
             self.is_masked |= allowed is not None
+            self.has_mask_in_info |= isinstance(info, dict) and "action_mask" in info
             action = environment.actions[random_column(chance, allowed, len(environment.actions))]
             self.result = self.env.step(action)
             if step == 0:

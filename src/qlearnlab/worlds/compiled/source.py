@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import dis
 import functools
 import inspect
 import linecache
@@ -119,7 +120,7 @@ def _definitions(text: str) -> dict[str, list[tuple[ast.FunctionDef, CodeType]]]
     except SyntaxError:
         return {}
     nodes = {
-        (node.name, min(each.lineno for each in (node, *node.decorator_list))): node
+        (node.name, min([node.lineno, *(each.lineno for each in node.decorator_list)])): node
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }
@@ -138,8 +139,11 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def _words(code: CodeType) -> list[Any]:
-    """Its names and constants. Its instructions also depend on how the file was run."""
+    """Its names, constants and operators, in order. The rest depends on how the file was run."""
     return [
-        (each.co_names, [value for value in each.co_consts if not isinstance(value, CodeType)])
+        step.argval
         for each in _codes_in(code)
+        for step in dis.get_instructions(each)
+        if step.opname.startswith(("LOAD", "STORE", "BINARY", "COMPARE"))
+        and not isinstance(step.argval, CodeType)
     ]

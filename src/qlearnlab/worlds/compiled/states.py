@@ -23,7 +23,7 @@ class Bins(NamedTuple):
     edges: np.ndarray  # Those of each axis in turn, from -inf to inf
 
     def bin_of(self, axis: Any, number: float) -> int:
-        """A guess, which the edges then correct, so that it agrees with `bisect` to the last bit."""
+        """A guess, which the edges then correct, so that it agrees exactly with `bisect`."""
         digit = int(min(max((number - axis.low) * axis.scale, 0.0), axis.count - 1.0))
         while rarely(number < self.edges[np.uint64(axis.first_edge + digit)]):
             digit -= 1
@@ -63,7 +63,7 @@ class HashedRows(NamedTuple):
     key_numbers: np.ndarray  # The same memory, as floats
     learning: bool
 
-    def row(self, numbers: np.ndarray) -> int:
+    def row(self, numbers: np.ndarray) -> Any:
         for at in range(len(numbers)):
             axis, number = self.bins.axes[at], numbers[at]
             if rarely(number != number):

@@ -20,7 +20,7 @@ from qlearnlab.worlds.compiled.attributes import (
 )
 from qlearnlab.worlds.compiled.encoding import SEQUENCES, Vocabulary, form_of
 from qlearnlab.worlds.compiled.sample import Sample
-from qlearnlab.worlds.compiled.source import Place, changed_attributes
+from qlearnlab.worlds.compiled.source import Place, changed_attributes, function_in
 from qlearnlab.worlds.plain import atoms
 
 
@@ -33,7 +33,7 @@ class Translation:
         # Numba imports a function's module when it reads its cache, and this one always exists.
         self.globals: dict[str, Any] = {"__name__": "__main__"}
         self.names: dict[FunctionType, str] = {}  # Of the methods that they become
-        self.waiting: list[tuple[FunctionType, bool]] = []  # Each with whether it takes `self`
+        self.waiting: list[tuple[FunctionType, Any]] = []  # Each with its `self` or its `cls`
         self.methods: dict[str, FunctionType] = {}
         self.places: list[Place] = []  # Of the statements that may raise an error
 
@@ -44,7 +44,7 @@ class Translation:
 
     def attributes_of(self, env: Any) -> dict[str, Any]:
         """What the translated object holds when it stands as this environment does."""
-        held = {}
+        held: dict[str, Any] = {}
         for name, layout in self.layouts.items():
             try:
                 value = getattr(env, name)
@@ -55,11 +55,13 @@ class Translation:
             held |= layout.values(encoded) if layout else {}
         return held
 
-    def method(self, function: FunctionType, takes_self: bool) -> ast.expr:
-        """Every function becomes a method, since any may draw a random number."""
+    def method(self, found: Any, cls: type | None = None) -> ast.expr:
+        """Every function becomes a plain method, since any may draw a random number."""
+        function = function_in(found)
         if function not in self.names:
             self.names[function] = f"{function.__name__}_{len(self.names)}_"
-            self.waiting.append((function, takes_self))
+            first = (cls or self.cls) if isinstance(found, classmethod) else self.sample.env
+            self.waiting.append((function, None if isinstance(found, staticmethod) else first))
         return member(self.names[function])
 
     def define(self, definition: ast.FunctionDef, file: str) -> None:

@@ -108,6 +108,5 @@ class CompiledWorld(PythonWorld):
         try:
             yield
         except Refusal as refusal:
-            raise InputError(
-                f'Cannot compile {self.name}: {refusal}. With mode="python" it can still be trained.'
-            ) from None
+            advice = 'With mode="python" it can still be trained'
+            raise InputError(f"Cannot compile {self.name}: {refusal}. {advice}.") from None
