@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.base.compiler import one_at_a_time
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.worlds.compiled.draws import OTHER_NAMES, SEEDING, draw_in, kind_of_draws, new_draws
@@ -34,7 +33,7 @@ def check(program: Program, env: Any, max_steps: int) -> None:
     environment.masks.are_chosen, longest = sampled.masks.are_chosen, min(max_steps, STEPS // 2)
     unseeded = dict.fromkeys({"seed"} & inspect.signature(env.reset).parameters.keys())
     column, length = RESET, 0
-    with one_at_a_time, IsolatedRandom(0), _drawing_from(theirs, program, env):
+    with IsolatedRandom(0), _drawing_from(theirs, program, env):
         for _ in range(STEPS):
             if column == RESET:
                 first = env.reset(**unseeded)
