@@ -58,7 +58,7 @@ def jobs():
         "snake-repaired": ("snake-repaired", {}),
         "snake-repaired, long": ("snake-repaired", {"episodes": 100_000}),
         "snake, view": (ql.world("snake", sensors=["view", "food"]), {"steps": 3_000_000}),
-        "CartPole": ("CartPole-v1", {"steps": 100_000}),
+        "CartPole": ("CartPole-v1", {"mode": "python", "steps": 100_000}),
         "Taxi, stepped": (ql.world(wrapped), {"steps": 100_000}),
     }
     for name, (world, budget) in cases.items():

@@ -41,7 +41,7 @@ def main() -> None:
     show("", "measured", "target")
     ratio = speed_up("snake-repaired", episodes=5000)
     show("Two cores against one: Snake, in threads", f"{ratio:.2f} times", "1.8 times")
-    ratio = speed_up("CartPole-v1", steps=5000)
+    ratio = speed_up("CartPole-v1", mode="python", steps=5000)
     show("Two cores against one: CartPole, in processes", f"{ratio:.2f} times", "1.8 times")
 
     command(f"{ROBOTS} --seeds 1")
