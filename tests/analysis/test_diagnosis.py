@@ -234,7 +234,7 @@ def test_under_explored():
 def test_a_run_that_has_barely_begun():
     finding = top(ql.train("CartPole-v1", episodes=10), "under-explored")
     assert "tried only once or twice" in finding.message
-    finding = top(ql.train("CartPole-v1", episodes=100), "under-explored")
+    finding = top(ql.train("CartPole-v1", mode="python", episodes=100), "under-explored")
     assert "still rising" in finding.message
 
 

@@ -211,14 +211,19 @@ class Pits:
     actions = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 
     def reset(self):
-        self.at = (0, 0)
+        self.at, self.last_row = (0, 0), None
         return self.at
 
     def step(self, action):
+        is_stuck, self.last_row = self.last_row is not None and self.last_row == 5, self.at[0]
         self.at = tuple(min(5, max(0, x + dx)) for x, dx in zip(self.at, action))
         if self.at in {(1, 1), (3, 4)}:
             return self.at, -10, True
-        return self.at, 100 if self.at == (5, 5) else -1, self.at == (5, 5)
+        return (
+            self.at,
+            100 if self.at == (5, 5) else max(float("-inf"), -1 - float(is_stuck)),
+            self.at == (5, 5),
+        )
 
 
 class Point(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qlearnlab.worlds.compiled.encoding import Vocabulary, form_of
+from qlearnlab.worlds.compiled.encoding import NONE, Vocabulary, form_of
 from qlearnlab.worlds.plain import atoms
 
 LONGEST_TUPLE = 64  # A longer one compiles slowly, and becomes an array.
@@ -46,6 +46,24 @@ class Scalars:
         return nested(self.form)
 
 
+class Optional(Scalars):
+    """A number or text that is None at times."""
+
+    def __init__(self, name: str, seen: list[Any]) -> None:
+        super().__init__(name, [NONE, *seen])
+
+    def values(self, encoded: Any) -> dict[str, Any]:
+        return super().values(NONE if encoded is None else encoded)
+
+    def tree(self, context: ast.expr_context) -> ast.expr:
+        held = super().tree(context)
+        if not isinstance(context, ast.Load):
+            return held
+        return ast.IfExp(
+            ast.Compare(held, [ast.Eq()], [ast.Constant(NONE)]), ast.Constant(None), held
+        )
+
+
 class Array:
     """An array, or lists, that keep one shape."""
 
@@ -68,6 +86,10 @@ def layout_of(name: str, seen: list[Any], words: Vocabulary) -> Scalars | Array 
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         if not seen or any(isinstance(value, dict) for value in seen):
             return None
+        present = [value for value in seen if value is not None]
+        if 0 < len(present) < len(seen):
+            encoded = [words.encoded(value) for value in present]
+            return None if tuple in map(type, encoded) else Optional(name, encoded)
         if all(map(_is_fixed, seen)):
             encoded = [words.encoded(value) for value in seen]
             is_short = len(list(atoms(encoded[0]))) <= LONGEST_TUPLE

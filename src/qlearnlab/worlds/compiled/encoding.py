@@ -9,6 +9,7 @@ import numpy as np
 
 NUMBERS = (int, float, np.bool_, np.integer, np.floating)
 SEQUENCES = (tuple, list, range)
+NONE = 1 - 2**52  # Stands for None in an attribute.
 
 
 class Vocabulary(dict[int, Any]):

@@ -6,6 +6,7 @@ import numpy as np
 
 from qlearnlab.base.compiler import jitable_with_checks
 from qlearnlab.base.sequences import as_numbers, same
+from qlearnlab.worlds.compiled.encoding import NONE
 
 
 @jitable_with_checks
@@ -24,6 +25,12 @@ def whole(number: Any) -> Any:
     if number != int(number):
         raise ValueError("This held only whole numbers when it was compiled. Start it as floats.")
     return number
+
+
+@jitable_with_checks
+def or_none(value: Any) -> Any:
+    """As an attribute holds it."""
+    return NONE if value is None else value
 
 
 @jitable_with_checks

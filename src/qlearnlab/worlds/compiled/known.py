@@ -155,8 +155,8 @@ class Known:
                     if bool(value) == isinstance(both, ast.Or):
                         break
                 return value
-            case ast.Call(function, [item]) if self._sure(function) is len:
-                return len(self._sure(item))
+            case ast.Call(function, [item]) if self._sure(function) in (len, float, int):
+                return self._sure(function)(self._sure(item))
             case ast.Call(function, args, keywords) if draw := self.draw(function):
                 seeds = [self._sure(each) for each in (*args, *(k.value for k in keywords))]
                 if draw[1] in SEEDING and all(seed is None for seed in seeds):

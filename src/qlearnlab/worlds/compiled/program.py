@@ -18,10 +18,11 @@ from qlearnlab.worlds.compiled.draws import new_draws
 from qlearnlab.worlds.compiled.encoding import form_of
 from qlearnlab.worlds.compiled.rewriting import rewrite
 from qlearnlab.worlds.compiled.sample import Sample
-from qlearnlab.worlds.compiled.source import Refusal, function_in, holds_rules, in_words
+from qlearnlab.worlds.compiled.source import Refusal, function_in, holds_rules
 from qlearnlab.worlds.compiled.translation import Translation
 from qlearnlab.worlds.plain import atoms
 from qlearnlab.worlds.python.masks import GIVE_MASKS
+from qlearnlab.worlds.reading.refusals import line_at
 
 # The way in. It leaves the state's numbers in `state_`, and the action mask in `mask_`.
 ENTRY_FILE = "<entry>"
@@ -202,7 +203,7 @@ class Instance:
         except Exception as error:
             if line := int(self["line_"]):
                 place, self["line_"] = self.program.translation.places[line - 1], 0
-                error.args = (f"{' '.join(map(str, error.args))} (in {in_words(place)})".strip(),)
+                error.args = (f"{' '.join(map(str, error.args))} (in {line_at(*place)})".strip(),)
             raise
 
 

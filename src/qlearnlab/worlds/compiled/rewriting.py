@@ -14,7 +14,7 @@ import numpy as np
 
 from qlearnlab.base import sequences
 from qlearnlab.worlds.compiled import helpers
-from qlearnlab.worlds.compiled.attributes import Scalars, member
+from qlearnlab.worlds.compiled.attributes import Optional, Scalars, member
 from qlearnlab.worlds.compiled.draws import (
     OTHER_NAMES,
     SEEDING,
@@ -37,6 +37,7 @@ from qlearnlab.worlds.compiled.translation import Translation
 STAND_INS: dict[Any, Any] = {
     np.clip: sequences.clip,
     np.array: sequences.new_array,
+    float: sequences.only_number,
     any: helpers.any_of,
     all: helpers.all_of,
     list: helpers.list_of,
@@ -248,7 +249,7 @@ class Rewriter(ast.NodeTransformer):
             if isinstance(node.op, ast.Div):
                 self.refuse("divides in a list of whole numbers. Start it as floats")
             given = self.call(helpers.whole, given)
-        if isinstance(target := self._target(node.target, []), ast.Tuple):
+        if isinstance(target := self._changeable(node.target), ast.Tuple):
             self.refuse(f"changes the length of {ast.unparse(node.target)}")
         return ast.AugAssign(target, node.op, given)
 
@@ -266,11 +267,21 @@ class Rewriter(ast.NodeTransformer):
             return ast.Tuple([self._target(item, after) for item in node.elts], ast.Store())
         if self.known.attribute(node) and self._is_unread(node):
             return ast.Name(f"unread_{node.attr}_", ast.Store())
+        held = self.known.attribute(node)
+        if held and isinstance(self.program.layout(held), Optional):
+            given = self.call(
+                helpers.or_none, ast.Name(name := f"new_{held}_{self.line}_", ast.Load())
+            )
+            after.append(ast.Assign([member(held, ast.Store())], given))
+            return ast.Name(name, ast.Store())
         if array := self.known.array(node):
             name, is_whole = f"new_{array.name}_{self.line}_", array.dtype.kind != "f"
             arguments = array.tree(ast.Load()), ast.Name(name, ast.Load()), ast.Constant(is_whole)
             after.append(ast.Expr(self.call(helpers.assign, *arguments)))
             return ast.Name(name, ast.Store())
+        return self._changeable(node)
+
+    def _changeable(self, node: ast.expr) -> Any:
         root = root_of(node)
         outer = root.value if isinstance(root, ast.Attribute) else root
         if isinstance(outer, ast.Name) and outer.id not in self.known.locals:

@@ -6,11 +6,12 @@ import dis
 import functools
 import inspect
 import linecache
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
+
+from qlearnlab.worlds.reading.refusals import is_users, line_at
 
 Place = tuple[str, int]  # A file, and a line in it
 
@@ -18,32 +19,21 @@ CHANGING_METHODS = {
     *("append", "appendleft", "extend", "insert", "pop", "popleft", "remove", "clear", "sort"),
     *("reverse", "add", "discard", "update", "setdefault", "fill"),
 }
-_LIBRARIES = ("numpy", "numba", "scipy", "pandas", "torch", "pygame", "matplotlib")
 
 
 class Refusal(Exception):
     """The class cannot be compiled. `problem` is said of the line at `place`, if there is one."""
 
     def __init__(self, problem: str, place: Place | None = None) -> None:
-        super().__init__(f"{in_words(place)} {problem}" if place else problem)
-
-
-def in_words(place: Place) -> str:
-    code = linecache.getline(*place).strip()
-    return f"line {place[1]} of {Path(place[0]).name}" + (f" (`{code:.80}`)" if code else "")
+        super().__init__(f"{line_at(*place)} {problem}" if place else problem)
 
 
 def holds_rules(function: Any) -> bool:
     """Whether it is a Python function that may be part of an environment, and is no library's."""
     if not isinstance(function, FunctionType):
         return False
-    module = str(function.__globals__.get("__name__"))
-    file = Path(function.__code__.co_filename)
-    is_standard = module.partition(".")[0] in sys.stdlib_module_names and (
-        file.is_relative_to(Path(inspect.__file__).parent) or file.name.startswith("<frozen")
-    )
-    is_base = module in ("gym.core", "gymnasium.core")
-    return not (is_standard or is_base or module.partition(".")[0] in _LIBRARIES)
+    module = function.__globals__.get("__name__")
+    return is_users(module) and module not in ("gym.core", "gymnasium.core")
 
 
 def function_in(member: Any) -> Any:
