@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import logging
 import statistics
 import tempfile
 import time
@@ -87,6 +88,7 @@ def fit_speeds(folder):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # Each fit would say which columns hold the state.
     speeds = [*map(loop_speed, ALGORITHMS), loop_speed("q-learning", [True] * 4)]
     show(("choose and learn", "steps a CPU second"), speeds)
     with tempfile.TemporaryDirectory() as folder:

@@ -231,8 +231,11 @@ def test_done_with_truncated_keeps_the_future(fit_text):
 
 def test_what_is_assumed_is_said(fit_text, caplog):
     fit_text("s,a,r\nhall,up,0\nHall,Up,0\nend,up,0")
-    for said in ("'Up' is taken to be 'up'", "kept apart", "no next_state", "no done column"):
+    for said in ("'Up' is taken to be 'up'", "kept apart", "no next_state", "No done column"):
         assert said in caplog.text
+    run = fit_text("obs_0;obs_1;a;r;done\n1;0,5;a;1;1\n2;#DIV/0!;a;1;1")
+    assert list(run.q) == [(1, 0.5), (2, "#DIV/0!")]
+    assert "obs_1 is '#DIV/0!' on line 3" in caplog.text
 
 
 def test_text_stays_text(fit_text):
@@ -277,7 +280,7 @@ HEADER = "state,action,reward,next_state,done\n"
         (HEADER + "0,a,inf,1,1", "reward is 'inf' on line 2"),
         (HEADER + "0,a,1,1,maybe", "done is 'maybe' on line 2"),
         (HEADER + "0,a,1,,0\n0,a,1,1,1", "next_state is blank on line 2"),
-        (HEADER + ",a,1,1,1", "state is blank on line 2"),
+        (HEADER + ",a,1,1,1", "the state on line 2 is missing"),
         (HEADER + "0,,1,1,1", "action is blank on line 2"),
         (HEADER + "0,a,1,5,1,1", "line 2 has more cells"),
         ("s;a;r;done\n1,5;a;1;1", "may be a number or a pair"),

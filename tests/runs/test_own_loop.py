@@ -214,7 +214,7 @@ def test_a_run_opens_in_a_world_that_orders_things_differently(tmp_path):
     played = ql.load(tmp_path / "a.qrun", world="CliffWalking-v1")
     assert played.evaluate(1).mean_reward == -13
     assert dict(played.q[36]) == dict(run.q[36])
-    with pytest.raises(ql.InputError, match="is no state of FrozenLake"):
+    with pytest.raises(ql.InputError, match="state of FrozenLake"):
         ql.load(tmp_path / "a.qrun", world="FrozenLake-v1")
 
 

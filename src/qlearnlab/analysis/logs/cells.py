@@ -31,6 +31,7 @@ class Column:
     lines: Any  # For messages: each cell's line or row
     sheet: Sheet
     is_text: bool  # Whether text in it may spell a value, such as (1, 2)
+    is_part: bool = False  # Whether it is one of several that make up a state
 
     def fault(self, row: int, problem: str) -> InputError:
         cell = self.cells[row]
@@ -97,24 +98,27 @@ class Column:
 
     def _parsed(self, cells: list[Any], rows: np.ndarray) -> list[Any]:
         cells = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
-        if all(isinstance(cell, str) and is_number(cell) for cell in cells):
-            if any(re.match(r"0\d", cell) for cell in cells):  # A board such as 001020 is text.
-                return cells
-            if any("," in cell for cell in cells):
-                cells = self._with_commas(cells, rows)
+        numeric = {at: it for at, it in enumerate(cells) if isinstance(it, str) and is_number(it)}
+        texts, rows = list(numeric.values()), rows[list(numeric)]
+        if any(re.match(r"0\d", text) for text in texts):  # A board such as 001020 is text.
+            return cells
+        if self._has_commas_in_numbers(texts, rows):
+            for at, number in zip(numeric, self.sheet.numbers(texts, self.lines[rows]).tolist()):
+                cells[at] = number
         return [_value_of(cell) if isinstance(cell, str) else cell for cell in cells]
 
-    def _with_commas(self, cells: list[str], rows: np.ndarray) -> list[Any]:
-        """1,5 is a number beside 2, and a pair beside 2,0 where commas also part the columns."""
-        if not all("," in cell for cell in cells):
-            return self.sheet.numbers(cells, [self.lines[row] for row in rows]).tolist()
-        if self.sheet.separator != ",":
-            raise self.fault(
-                rows[0],
-                "That may be a number or a pair. Write a pair in brackets. "
-                "For a number, use a decimal point, or give bins.",
-            )
-        return cells
+    def _has_commas_in_numbers(self, texts: list[str], rows: np.ndarray) -> bool:
+        """1,5 is a number beside 2, or as one part of a state. Otherwise it may be a pair."""
+        with_comma = ["," in text for text in texts]
+        if self.is_part or not any(with_comma) or not all(with_comma):
+            return any(with_comma)
+        if self.sheet.separator == ",":
+            return False
+        raise self.fault(
+            rows[0],
+            "That may be a number or a pair. Write a pair in brackets. "
+            "For a number, use a decimal point, or give bins.",
+        )
 
 
 def encoded(cells: list[Any]) -> tuple[list[Any], np.ndarray]:

@@ -1,6 +1,7 @@
 """From a log's columns to its steps, in which states and actions are numbers."""
 
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -40,16 +41,15 @@ def steps_in(columns: Columns, bins: Any, bounds: Any, notes: list[str]) -> Step
     terminated, truncated, is_last = _endings(columns, count)
     has_flags = "terminated" in columns or "done" in columns
 
-    parts = columns["state"]
+    parts = [replace(part, is_part=len(columns["state"]) > 1) for part in columns["state"]]
     if "next_state" in columns:
         parts = [_joined(*pair, terminated) for pair in zip(parts, columns["next_state"])]
-    states, codes, options = _states(parts, bins, bounds)
-    words = [each for each in states if isinstance(each, str)]
-    if len(set(map(_loosely, words))) < len(words):
-        notes.append("Some states differ only in how they are spelled. They are kept apart.")
+    states, codes, options = _states(parts, bins, bounds, notes)
     state, next_state = codes[:count], codes[count:]
-    for part in columns["state"] if (state == BLANK).any() else ():
-        _refuse(part.values()[1] == BLANK, part, "Each row needs a state.")
+    if (state == BLANK).any():
+        row = int((state == BLANK).argmax())
+        shown = ", ".join(f"{part.cells[row]!r:.40}" for part in parts)
+        raise InputError(f"the state on {parts[0].where(row)} is missing a value: {shown}.")
 
     if "next_state" in columns:
         _refuse(~acts, action_column, "Each row needs an action.")
@@ -77,8 +77,8 @@ def steps_in(columns: Columns, bins: Any, bounds: Any, notes: list[str]) -> Step
     if not has_flags and "episode" in columns and not terminated.any():
         terminated = is_last & ~truncated
         notes.append("It has no done column, so each episode is taken to terminate at its end.")
-    elif not has_flags and not terminated.any():
-        notes.append("It has no done column, so no episode is taken to terminate.")
+    elif not terminated.any():
+        notes.append("No done column says that an episode terminates, so none is taken to.")
     used = acts & (terminated | (next_state != BLANK))
     if not used.any():
         raise InputError("none of its rows has a next state, or ends an episode.")
@@ -152,11 +152,15 @@ def _joined(now: Column, later: Column, terminated: np.ndarray) -> Column:
     return replace(now, name=name, cells=cells, lines=np.tile(now.lines, 2))
 
 
-def _states(parts: list[Column], bins: Any, bounds: Any) -> tuple[list[Any], np.ndarray, Any]:
+def _states(
+    parts: list[Column], bins: Any, bounds: Any, notes: list[str]
+) -> tuple[list[Any], np.ndarray, Any]:
     """The different states, each cell's place among them or BLANK, and the bins that were used."""
     options: dict[str, Any] = {}
     if bins is None and bounds is None:
         read = [part.values() for part in parts]
+        for part, (values, codes) in zip(parts, read):
+            notes += _doubts(part, values, codes)
         if len(read) == 1:
             return *read[0], options
     else:
@@ -172,6 +176,16 @@ def _states(parts: list[Column], bins: Any, bounds: Any) -> tuple[list[Any], np.
     state[~is_blank] = places
     states = zip(*([values[code] for code in codes[rows].tolist()] for values, codes in read))
     return list(states), state, options
+
+
+def _doubts(column: Column, values: list[Any], codes: np.ndarray) -> Iterator[str]:
+    """Text that may be a typing mistake, and that makes a state of its own."""
+    words = {code: value for code, value in enumerate(values) if isinstance(value, str)}
+    if words and len(words) < len(values):
+        row = int((codes == min(words)).argmax())
+        yield str(column.fault(row, "Other states are not text, so this one is kept apart."))
+    elif len(set(map(_loosely, words.values()))) < len(words):
+        yield "Some states differ only in how they are spelled. They are kept apart."
 
 
 def _binned(numbers: np.ndarray, bins: Any, bounds: Any) -> tuple[dict[str, Any], list[Any]]:
