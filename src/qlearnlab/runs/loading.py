@@ -110,7 +110,9 @@ def read(
             "Upgrade qlearnlab to open it."
         ) from None
     except InputError as error:
-        raise InputError(f"Cannot open {name}: {str(error).rstrip('.')}.") from error
+        raise InputError(
+            f"Cannot open {name}: {error}{'.' * (str(error)[-1] not in '.?')}"
+        ) from error
     except _DAMAGE as error:
         raise InputError(f"{name} is damaged, or is not a qlearnlab run ({error}).") from error
     return run
