@@ -19,7 +19,10 @@ import qlearnlab as ql
 from qlearnlab.base.scripts import load_script
 
 WORKLOAD = {"alpha": 0.1, "gamma": 0.99, "epsilon": 0.1}
-OUR_STEPS, THEIR_STEPS, BATCHES, ROUNDS = 10_000_000, 2**21, (16, 64, 256, 1024), 3
+OUR_STEPS, THEIR_STEPS, ROUNDS = 10_000_000, 2**21, 3
+# Environments and tables. With a table each they are separate runs of our algorithm. With one table
+# they are another algorithm: of the updates that fall on one value at once, only one is kept.
+BATCHES = [*((n, n) for n in (16, 64, 256, 1024)), *((n, 1) for n in (1024, 4096, 16384))]
 TARGETS = {"CartPole-v1": 475, "MountainCar-v0": -115, "Blackjack-v1": -0.045}
 CLASSES = Path(__file__).parents[1] / "tests" / "compiled" / "classes.py"
 
@@ -30,8 +33,8 @@ def steps_per_second(learn, steps):
     return steps / (time.process_time() - began)
 
 
-def gymnax_learner(world, batch, alpha, gamma, epsilon):
-    """Binned Q-learning on `batch` environments at once, which share one table."""
+def gymnax_learner(world, batch, tables, alpha, gamma, epsilon):
+    """Binned Q-learning on `batch` environments at once."""
     import gymnax
     import jax
     import jax.numpy as jnp
@@ -40,9 +43,11 @@ def gymnax_learner(world, batch, alpha, gamma, epsilon):
     bins, (low, high) = np.array(world.options["bins"]), np.array(world.options["bounds"]).T
     places, everyone = np.cumprod([1, *bins[:0:-1]])[::-1], jnp.arange(batch)
 
+    first_rows = everyone % tables * int(bins.prod())
+
     def rows(observations):
         digits = ((observations - low) / (high - low) * bins).astype(jnp.int32)
-        return jnp.clip(digits, 0, bins - 1) @ places
+        return first_rows + jnp.clip(digits, 0, bins - 1) @ places
 
     def step(carry, key):
         q, states, row = carry
@@ -63,7 +68,7 @@ def gymnax_learner(world, batch, alpha, gamma, epsilon):
         observations, states = jax.vmap(env.reset, (0, None))(
             jax.random.split(key, batch), parameters
         )
-        carry = jnp.zeros((bins.prod(), env.num_actions)), states, rows(observations)
+        carry = jnp.zeros((tables * bins.prod(), env.num_actions)), states, rows(observations)
         return jax.lax.scan(step, carry, jax.random.split(key, THEIR_STEPS // batch))[0][0]
 
     compiled = learn.lower(jax.random.key(0)).compile()
@@ -74,16 +79,18 @@ def race(env_id):
     """They take turns."""
     world = ql.world(env_id)
     ql.train(world, steps=1)
-    learners = {batch: (gymnax_learner(world, batch, **WORKLOAD), THEIR_STEPS) for batch in BATCHES}
+    learners = {
+        batch: (gymnax_learner(world, *batch, **WORKLOAD), THEIR_STEPS) for batch in BATCHES
+    }
     learners["ours"] = lambda: ql.train(world, steps=OUR_STEPS, **WORKLOAD), OUR_STEPS
     rounds = [[steps_per_second(*each) for each in learners.values()] for _ in range(ROUNDS)]
-    *theirs, ours = np.median(rounds, axis=0).tolist()
-    return env_id, ours / 1e6, *(each / 1e6 for each in theirs), ours / max(theirs)
+    return (np.median(rounds, axis=0) / 1e6).tolist()
 
 
 def speed():
-    headings = ["World", "Ours (M steps/s)", *(f"gymnax, {batch}" for batch in BATCHES), "Lead"]
-    show(headings, map(race, ["CartPole-v1", "MountainCar-v0"]))
+    worlds = ["CartPole-v1", "MountainCar-v0"]
+    names = [f"gymnax: {batch} environments, {tables} tables" for batch, tables in BATCHES]
+    show(["M steps a CPU second", *worlds], zip([*names, "ql.train"], *map(race, worlds)))
 
 
 def mean_in_gymnasium(run, episodes=50):

@@ -78,8 +78,8 @@ class Program:
         except plain_objects.NotCompilableError as error:
             if error.place is None or error.place[0] == ENTRY_FILE:
                 raise Refusal(
-                    "reset and step must return the same kinds of value every time, made of "
-                    "numbers, text, tuples and arrays"
+                    "it does something that compiled code cannot. Check that reset and step "
+                    "always return the same kinds of value"
                 ) from None
             problem = str(error).removeprefix("it ")
             if problem == "Numba cannot compile it":

@@ -437,12 +437,13 @@ class Rewriter(ast.NodeTransformer):
             return self.visit_Dict(ast.Dict(keys, [each.value for each in node.keywords]))
         if function is tuple and len(node.args) == 1 and (items := self._unrolled(node.args[0])):
             return items
-        if isinstance(holder, dict) and function == holder.get:
+        if isinstance(holder, dict) and getattr(node.func, "attr", "") == "get":
             return self.call(helpers.get, *self._columns(holder), *map(self.visit, node.args))
         if function is np.array and node.args and isinstance(node.args[0], ast.List):
             node.args[0] = ast.Tuple(node.args[0].elts, ast.Load())
-        if not all(each.arg for each in node.keywords):
-            self.refuse("passes `**` arguments")
+        for each in node.keywords:
+            if each.arg is None or isinstance(function, np.ufunc):
+                self.refuse(f"passes `{ast.unparse(each):.40}`, which compiled code cannot")
 
         argument = self.visit  # The environment's own code may change a list that it is given.
         if draw := self.known.draw(node.func):
