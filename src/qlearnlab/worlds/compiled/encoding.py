@@ -23,7 +23,7 @@ class Vocabulary(dict[int, Any]):
             code = int.from_bytes(digest) if text else 0  # Empty text is false.
             self.setdefault(code, value)
             return code
-        if isinstance(value, NUMBERS):
+        if isinstance(value, NUMBERS) and not (isinstance(value, int) and abs(value) >= 2**63):
             return np.asarray(value).item()
         if isinstance(value, np.ndarray):
             return self.encoded(value.tolist())

@@ -16,8 +16,8 @@ from qlearnlab.worlds.python.protocol import LARGEST_REWARD
 from qlearnlab.worlds.world import GOES_ON, TERMINATED, TRUNCATED, Scene, Simulation
 
 BAD_STATE = (
-    "The world gave a state that holds NaN, lies outside its observation_space, or is not the "
-    'usual count of numbers. Run it with mode="python" to see it.'
+    "The world gave a state that holds NaN or a number past 2**53, lies outside its "
+    'observation_space, or is not the usual count of numbers. Use mode="python" to see it.'
 )
 BAD_REWARD = 'step gave a reward that is NaN or infinite. Run it with mode="python" to see it.'
 BAD_MASK = "An action mask must hold one entry for each action. To ignore masks, give masks=False."

@@ -70,6 +70,8 @@ class HashedRows(NamedTuple):
                 return NO_ROW
             if axis.first_edge != UNBINNED:
                 number = self.bins.bin_of(axis, number)
+            elif rarely(abs(number) >= 2**53):  # Two whole numbers might be one float.
+                return NO_ROW
             self.key_numbers[at] = number + 0.0  # -0.0 becomes 0.0.
         return np.int64(self.index_.hashed_row(self.key, self.learning))
 

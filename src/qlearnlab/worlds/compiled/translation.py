@@ -30,6 +30,7 @@ class Translation:
         self.changed = changed_attributes(self.cls, sample.entries) | sample.changed
         self.layouts: dict[str, Scalars | Array | None] = {}  # Of the attributes that are used
         self.constants: dict[str, np.ndarray] = {}
+        self._constant_names: dict[int, tuple[str, Any]] = {}  # Holds each, so that its id lasts
         # Numba imports a function's module when it reads its cache, and this one always exists.
         self.globals: dict[str, Any] = {"__name__": "__main__"}
         self.names: dict[FunctionType, str] = {}  # Of the methods that they become
@@ -88,9 +89,9 @@ class Translation:
         is_long = isinstance(value, SEQUENCES) and len(value) > LONGEST_TUPLE
         has_arrays = isinstance(value, SEQUENCES) and all(map(_is_numeric, value)) and value
         if is_long or has_arrays or isinstance(value, np.ndarray):
-            array = as_array(value, self.words)
-            name = f"constant_{len(self.constants)}_"
-            self.constants[name] = array
+            name = f"constant_{len(self.constants)}_"  # One for each object, however often used
+            name = self._constant_names.setdefault(id(value), (name, value))[0]
+            self.constants[name] = as_array(value, self.words)
             return member(name)
         encoded = self.words.encoded(value)
         return ast.Constant(_alike(encoded))
