@@ -22,7 +22,7 @@ WORKLOAD = {"alpha": 0.1, "gamma": 0.99, "epsilon": 0.1}
 OUR_STEPS, THEIR_STEPS, ROUNDS = 10_000_000, 2**21, 3
 # Environments and tables. With a table each they are separate runs of our algorithm. With one table
 # they are another algorithm: of the updates that fall on one value at once, only one is kept.
-BATCHES = [*((n, n) for n in (16, 64, 256, 1024)), *((n, 1) for n in (1024, 4096, 16384))]
+BATCHES = [*((n, n) for n in (64, 1024, 4096)), *((n, 1) for n in (1024, 4096, 16384))]
 TARGETS = {"CartPole-v1": 475, "MountainCar-v0": -115, "Blackjack-v1": -0.045}
 CLASSES = Path(__file__).parents[1] / "tests" / "compiled" / "classes.py"
 
@@ -89,7 +89,7 @@ def race(env_id):
 
 def speed():
     worlds = ["CartPole-v1", "MountainCar-v0"]
-    names = [f"gymnax: {batch} environments, {tables} tables" for batch, tables in BATCHES]
+    names = [f"gymnax: {batch} environments, {tables} table(s)" for batch, tables in BATCHES]
     show(["M steps a CPU second", *worlds], zip([*names, "ql.train"], *map(race, worlds)))
 
 

@@ -6,6 +6,7 @@ So is what training never reads: logs, and all of an `info` but its action mask.
 
 import ast
 import inspect
+import re
 from collections.abc import Mapping
 from types import FunctionType
 from typing import Any, NoReturn
@@ -178,7 +179,7 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Assert(self, node: ast.Assert) -> Any:
-        if "_space" in ast.unparse(node.test):  # The loop sends only actions that exist.
+        if re.search("(action|observation)_space", ast.unparse(node.test)):  # The loop checks.
             return None
         return ast.Assert(self.visit(node.test), self._message(node.msg))
 
