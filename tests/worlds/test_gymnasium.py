@@ -61,6 +61,19 @@ def test_a_retired_id_names_its_successor():
         ql.world("FrozenLake-v1", slipery=False)
 
 
+def test_a_discrete_observation_may_come_in_an_array():
+    class Boxed(gymnasium.Env):
+        observation_space, action_space = spaces.Discrete(3), spaces.Discrete(2)
+
+        def reset(self, seed=None, options=None):
+            return np.array([0]), {}
+
+        def step(self, action):
+            return np.array([1 + action]), action, True, False, {}
+
+    assert ql.train(Boxed, episodes=50).act(np.array([0])) == 1
+
+
 def test_action_offsets():
     env = Sampled(action_space=spaces.Discrete(3, start=-1))
     run = ql.train(env, steps=200)

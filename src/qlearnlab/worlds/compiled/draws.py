@@ -24,7 +24,7 @@ SEEDING = ("seed", "Random", "default_rng", "RandomState")
 OTHER_NAMES = {
     "python": {"normalvariate": "gauss"},
     "numpy": {
-        **{"random_sample": "random", "rand": "random"},
+        **dict.fromkeys(("random_sample", "sample", "ranf", "rand"), "random"),
         **{"randn": "standard_normal", "randint": "integers"},
     },
 }

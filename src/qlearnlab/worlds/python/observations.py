@@ -29,7 +29,7 @@ def sensing(space: Any, edges: Iterator[list[float]] | None) -> Sensing:
     match space:
         case spaces.Discrete():
             numbers = range(int(space.start), int(space.start + space.n))
-            return Sensing(int, len(numbers), lambda: numbers)
+            return Sensing(_whole_number, len(numbers), lambda: numbers)
         case spaces.MultiDiscrete():
             return _exact(space.start, space.start + space.nvec - 1)
         case spaces.MultiBinary():
@@ -58,6 +58,11 @@ def boxes_in(space: Any, observation: Any = None) -> Iterator[tuple[spaces.Box, 
     elif isinstance(space, spaces.Tuple | spaces.Dict):
         for key in space.keys() if isinstance(space, spaces.Dict) else range(len(space)):
             yield from boxes_in(space[key], None if observation is None else observation[key])  # type: ignore[index]
+
+
+def _whole_number(observation: Any) -> int:
+    """Some environments give it in an array of one."""
+    return int(_flat(observation, 1)[0] if type(observation) is np.ndarray else observation)
 
 
 def _flat(observation: Any, count: int) -> list[Any]:
