@@ -26,6 +26,10 @@ from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.options import Options
 
 DEATHS_SHOWN = 3
+FASTER = {
+    "table": "If it is a simulation, try --mode table: it trains far faster, and can be solved.",
+    "compiled": "If it is a simulation, try --mode compiled: it trains far faster.",
+}
 HOW_STEPPED = {
     "table": "from its table of transitions",
     "compiled": "on its compiled rules",
@@ -111,6 +115,7 @@ class Summary:
         self.findings = findings_in(case)
         self.extra_steps = world.steps_taken - trained if world.shared else None
         self.postmortem = self.result and postmortem_of(run, self.result)
+        self.faster_mode = world.faster_mode(run.store.states) if run.has_table else None
         recent = run.history.scores[-RECENT_EPISODES:]
         self.exploring_score = float(recent.mean()) if len(recent) else None
 
@@ -126,6 +131,7 @@ class Summary:
             "seconds": run.seconds,
             "exploring_score": self.exploring_score,
             "evaluation": self.result and evaluation_json(self.result, self.random),
+            "faster_mode": self.faster_mode,
             "extra_steps": self.extra_steps,
             "exact": grade_json(exact.solution, exact.policy_value)
             if exact and exact.solution
@@ -165,6 +171,8 @@ class Summary:
             extra = words.counted(self.extra_steps, "more step")
             hint = " --no-extra-steps turns those off." * self.plays
             yield f"\nBesides training, your world took {extra}.{hint}"
+        if self.faster_mode:
+            yield FASTER[self.faster_mode]
         if self.postmortem:
             yield from postmortem_report(self.postmortem)
         yield from self._verdict()
