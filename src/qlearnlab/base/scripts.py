@@ -5,8 +5,9 @@ import importlib.util
 import linecache
 import sys
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from qlearnlab.base.files import PathLike, typed_path
@@ -56,3 +57,11 @@ def _is_installed(file: str) -> bool:
         for path in (Path(file), Path(file).resolve())
         for folder in (stdlib, stdlib.resolve())
     )
+
+
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """It, and the functions that it defines."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from codes_in(constant)

@@ -13,7 +13,7 @@ from qlearnlab.worlds.graph import mean_next
 
 ROUNDING = 1e-15  # A value that rises by a smaller share than this counts as unchanged.
 SWEEPS_PER_ROUND = 40
-STATES_AT_ONCE = 500_000  # Their outcomes are copied, so this limits the memory.
+STATES_AT_ONCE = 100_000  # Their outcomes are copied, so this limits the memory.
 # About as much work as solving one policy's equations a few times
 PASSES, ROUNDS = 10, 100
 

@@ -8,8 +8,8 @@ import inspect
 import re
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping
-from types import CellType, CodeType, FunctionType
+from collections.abc import Callable, Collection, Mapping
+from types import CellType, FunctionType
 from typing import Any, NamedTuple
 
 import numba
@@ -24,6 +24,7 @@ from qlearnlab.base import compiler
 from qlearnlab.base.fingerprint import fingerprint
 from qlearnlab.base.jit import kernels
 from qlearnlab.base.jit.objects import INLINED, NUMBERS, ObjectType, new_type_class
+from qlearnlab.base.scripts import codes_in
 
 _NUMBER_TYPES = (bool, int, float)  # Each can hold the ones before it.
 _NUMBER_CODES = {"b": bool, "i": int, "u": int, "f": float}
@@ -81,7 +82,7 @@ class Program:
         import dis
 
         for function in self.users_functions:
-            for code in _codes_in(function.__code__):
+            for code in codes_in(function.__code__):
                 for step in dis.get_instructions(code):
                     if step.argval == name and step.positions and step.positions.lineno:
                         return code.co_filename, step.positions.lineno
@@ -302,16 +303,9 @@ def _is_users(function: Any) -> bool:
     return is_function and (function.__module__ or "").partition(".")[0] not in _LIBRARIES
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes_in(constant)
-
-
 def _names_in(function: FunctionType) -> set[str]:
     """The attributes and the global variables that it uses."""
-    return {name for code in _codes_in(function.__code__) for name in code.co_names}
+    return {name for code in codes_in(function.__code__) for name in code.co_names}
 
 
 def _outer_values(function: FunctionType) -> dict[str, Any]:

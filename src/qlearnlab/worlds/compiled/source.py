@@ -6,11 +6,11 @@ import dis
 import functools
 import inspect
 import linecache
-from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
+from qlearnlab.base.scripts import codes_in
 from qlearnlab.worlds.reading.refusals import is_users, line_at
 
 Place = tuple[str, int]  # A file, and a line in it
@@ -115,24 +115,17 @@ def _definitions(text: str) -> dict[str, list[tuple[ast.FunctionDef, CodeType]]]
         if isinstance(node, ast.FunctionDef)
     }
     found: dict[str, list[tuple[ast.FunctionDef, CodeType]]] = {}
-    for code in _codes_in(module):
+    for code in codes_in(module):
         if node := nodes.get((code.co_name, code.co_firstlineno)):
             found.setdefault(code.co_qualname, []).append((node, code))
     return found
-
-
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes_in(constant)
 
 
 def _words(code: CodeType) -> list[Any]:
     """Its names, constants and operators, in order. The rest depends on how the file was run."""
     return [
         step.argval
-        for each in _codes_in(code)
+        for each in codes_in(code)
         for step in dis.get_instructions(each)
         if step.opname.startswith(("LOAD", "STORE", "BINARY", "COMPARE"))
         and not isinstance(step.argval, CodeType)

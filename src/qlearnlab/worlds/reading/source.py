@@ -25,14 +25,6 @@ def _is_handled(code: CodeType, offset: int) -> bool:
     return any(each.start <= offset < each.end for each in handlers)
 
 
-def codes_in(code: CodeType) -> Iterator[CodeType]:
-    """It, and the functions that it defines."""
-    yield code
-    for each in code.co_consts:
-        if isinstance(each, CodeType):
-            yield from codes_in(each)
-
-
 def asked_by_identity(code: CodeType) -> Iterator[str]:
     """The attributes on each line that uses `type`, or `is` with more than None, True or False."""
     steps = dis.get_instructions(code)

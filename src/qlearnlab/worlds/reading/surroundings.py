@@ -21,12 +21,13 @@ import numpy as np
 from gymnasium.utils import seeding
 
 from qlearnlab.base.isolated_random import IsolatedRandom
+from qlearnlab.base.scripts import codes_in
 from qlearnlab.worlds.reading.branches import now, refuse
 from qlearnlab.worlds.reading.elsewhere import NUMPYS_OWN, PYTHONS_OWN, clock, guard_for, guarded
 from qlearnlab.worlds.reading.fingerprints import SHARED, reachable
 from qlearnlab.worlds.reading.generators import KINDS, StandIn
 from qlearnlab.worlds.reading.refusals import is_users, this_line
-from qlearnlab.worlds.reading.source import asked_by_identity, codes_in
+from qlearnlab.worlds.reading.source import asked_by_identity
 
 TIMERS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 CALENDARS = ("localtime", "gmtime", "ctime", "asctime", "strftime")
