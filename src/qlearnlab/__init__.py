@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from qlearnlab.agents.agent import Agent
     from qlearnlab.analysis.diagnosis.checks import diagnose
     from qlearnlab.analysis.exact.solution import solve
+    from qlearnlab.analysis.measures.meter import measure
+    from qlearnlab.analysis.measures.tracking import track
     from qlearnlab.analysis.postmortem import postmortem
     from qlearnlab.analysis.sweeps.folder import load_sweep
     from qlearnlab.analysis.sweeps.results import Sweep
@@ -40,11 +42,13 @@ _HOMES = {
     "load": "runs.loading",
     "load_sweep": "analysis.sweeps.folder",
     "mdp": "worlds.mdp",
+    "measure": "analysis.measures.meter",
     "plot": "views.pictures",
     "postmortem": "analysis.postmortem",
     "report": "views.report",
     "solve": "analysis.exact.solution",
     "sweep": "analysis.sweeps.running",
+    "track": "analysis.measures.tracking",
     "train": "runs.run",
     "world": "worlds.sources",
 }
@@ -60,11 +64,13 @@ __all__ = [
     "load",
     "load_sweep",
     "mdp",
+    "measure",
     "plot",
     "postmortem",
     "report",
     "solve",
     "sweep",
+    "track",
     "train",
     "world",
 ]

@@ -36,8 +36,10 @@ class Agent:
     first_alpha: float  # With alpha_decay="visits": alpha before any visit...
     least_alpha: float  # ...its floor...
     halving_visits: float  # ...and the visits that halve it. Otherwise this is 0.
+    most_halving_visits: float  # At 1, each value is the mean of its targets.
 
     has_network: ClassVar[bool] = False  # Whether its values live in a network, or in a table
+    delays_updates: ClassVar[bool] = False  # Whether a step's value changes only at a later step
     scratch: ClassVar[tuple[str, ...]] = ()  # Attributes that need not be saved
 
     # An algorithm writes `learn`, and any of the next four.
@@ -101,7 +103,13 @@ class Agent:
         """The learning rate of any state and action. It differs only if it decays with visits."""
         if not rarely(self.halving_visits > 0):
             return self.alpha
-        share = self.halving_visits / (self.halving_visits + self.values.visits_to(state, action))
+        return self.alpha_after(self.values.visits_to(state, action))
+
+    def alpha_after(self, updates: int) -> float:
+        """The learning rate of a value that has had this many updates."""
+        if not self.halving_visits > 0:
+            return self.alpha
+        share = self.halving_visits / (self.halving_visits + updates)
         return max(self.least_alpha, self.first_alpha * share)
 
     # These run in plain Python, and few algorithms need them.

@@ -12,7 +12,10 @@ from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.double_q import DoubleQ
 from qlearnlab.agents.dqn import DQN
 from qlearnlab.agents.dyna_q import DynaQ
+from qlearnlab.agents.dyna_q_plus import DynaQPlus
 from qlearnlab.agents.expected_sarsa import ExpectedSarsa
+from qlearnlab.agents.monte_carlo import MonteCarlo
+from qlearnlab.agents.n_step_sarsa import NStepSarsa
 from qlearnlab.agents.q_lambda import QLambda
 from qlearnlab.agents.q_learning import QLearning
 from qlearnlab.agents.sarsa import Sarsa
@@ -26,8 +29,12 @@ ALGORITHMS: dict[str, type[Agent]] = {
     "double-q": DoubleQ,
     "q-lambda": QLambda,
     "dyna-q": DynaQ,
+    "dyna-q-plus": DynaQPlus,
+    "n-step-sarsa": NStepSarsa,
+    "monte-carlo": MonteCarlo,
     "dqn": DQN,
 }
+_FAMILIES = {"dyna-q-plus": "dyna-q", "n-step-sarsa": "sarsa", "monte-carlo": "sarsa"}
 _NAMES = {cls: name for name, cls in ALGORITHMS.items()}
 _KINDS: dict[type, Kind] = {bool: Switch(), int: Whole(-(2**62), 2**62), float: Real(), str: Text()}
 _METHODS = ("learn", "choose", "setup", "start_episode", "end_episode")
@@ -61,8 +68,9 @@ class Algorithm(str):
 
     @property
     def family(self) -> str:
-        """The built-in algorithm that it is or extends. It gets that one's default settings."""
-        return next((_NAMES[each] for each in self.agent.__mro__ if each in _NAMES), "q-learning")
+        """The built-in algorithm that it is, extends or resembles. It gets that one's defaults."""
+        name = next((_NAMES[each] for each in self.agent.__mro__ if each in _NAMES), "q-learning")
+        return _FAMILIES.get(name, name)
 
     @functools.cached_property
     def declared(self) -> dict[str, Declared]:

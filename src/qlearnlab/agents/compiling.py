@@ -23,6 +23,7 @@ START, CHOOSE, LEARN, END = range(len(HOOKS))
 USED = (
     *(*HOOKS, "alpha_for", "values", "n_actions", "alpha", "gamma", "epsilon"),
     *("first_alpha", "least_alpha", "halving_visits", "truncated", "explored", "watched"),
+    "most_halving_visits",
 )
 
 
@@ -52,7 +53,8 @@ class ReadyAgent:
         program = _program(cls) if is_trusted else plain_objects.Program(cls, USED)
         ways: list[dict[str, Any]] = [{}]  # Each gives stand-ins for the agent's attributes.
         if table is not None and not is_open:
-            ranked = table if is_trusted else CheckedTable(*table)
+            # Only a checked table notices a change to an earlier step's value, as patience needs.
+            ranked = table if is_trusted and not agent.delays_updates else CheckedTable(*table)
             ways.insert(0, {"q": ranked, "values": ranked})
         self.draws_globally = program.uses_global_random
         for stand_ins in ways:

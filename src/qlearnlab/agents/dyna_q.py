@@ -57,10 +57,13 @@ class DynaQ(Agent):
 
     def plan(self) -> None:
         pair = self.tried[self.rng.below(self.known)]
-        kept = min(self.seen[pair.state, pair.action], self.outcomes.shape[2])
-        past = self.outcomes[pair.state, pair.action, self.rng.below(kept)]
+        past = self.recall(pair.state, pair.action)
         self.alpha = self.alpha_for(pair.state, pair.action)
         self.q_learning(pair.state, pair.action, past.reward, past.next_state, past.terminated)
+
+    def recall(self, state: int, action: int) -> Any:
+        kept = min(self.seen[state, action], self.outcomes.shape[2])
+        return self.outcomes[state, action, self.rng.below(kept)]
 
     def is_sound(self) -> Any:
         return (

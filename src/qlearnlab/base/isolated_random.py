@@ -35,6 +35,11 @@ class IsolatedRandom:
         random.setstate(python)
         np.random.set_state(numpy)
 
+    def has_drawn_since(self, waiting: Any) -> bool:
+        """Whether either generator has moved since `self.waiting` was this."""
+        (python, numpy), (old_python, old_numpy) = self.waiting, waiting
+        return python != old_python or not all(map(np.array_equal, numpy, old_numpy))
+
     def snapshot(self) -> np.ndarray:
         text = json.dumps(self.waiting, default=np.ndarray.tolist)
         return np.frombuffer(text.encode(), np.uint8)

@@ -9,7 +9,7 @@ from qlearnlab.cli.inputs import open_results
 from qlearnlab.cli.output import announce, destination, stdout_kept_clean
 
 KIND_HELP = (
-    "Of a run: curve, policy (arrows on the map), table (a heat map) or replay (a GIF). "
+    "Of a run: curve, measures, policy (arrows on the map), table (a heat map) or replay (a GIF). "
     "Of a sweep: curve, scores or heatmap."
 )
 
@@ -19,7 +19,9 @@ def plot(
     *,
     kind: Annotated[str | None, Parameter(help=KIND_HELP)] = None,
     out: Annotated[str | None, Parameter(help="A .png or .svg file; for a replay, .gif.")] = None,
-    of: Annotated[str | None, Parameter(help="curve: score, reward or length.")] = None,
+    of: Annotated[
+        str | None, Parameter(help="curve: score, reward, length or a sweep's measure.")
+    ] = None,
     by: Annotated[str | None, Parameter(help="curve: episodes or steps.")] = None,
     window: Annotated[int | None, Parameter(help="curve: episodes in each mean.")] = None,
     rows: Annotated[int | None, Parameter(help="table: how many states to show.")] = None,

@@ -5,7 +5,7 @@ from cyclopts import Group, Parameter
 from rich.text import Text
 
 import qlearnlab as ql
-from qlearnlab.analysis.sweeps.design import MEASURES, RECENT_EPISODES
+from qlearnlab.analysis.measures.names import EXACT, OF_PLAY, RECENT_EPISODES
 from qlearnlab.cli import flags
 from qlearnlab.cli.algorithms import algorithm_of
 from qlearnlab.cli.axes import more_values, values_of
@@ -41,8 +41,11 @@ def sweep(
     *,
     seeds: Annotated[int, Parameter(help="How many, counting from --seed.")] = 30,
     measure: Annotated[
-        str, Parameter(help=f"What decides the winner. One of: {', '.join(MEASURES)}.")
+        str, Parameter(help=f"What decides the winner. One of: {', '.join(OF_PLAY | EXACT)}.")
     ] = "greedy_score",
+    measure_every: Annotated[
+        int | None, Parameter(help="Also measure every so many episodes, for a curve.")
+    ] = None,
     evaluation_episodes: Annotated[int, Parameter(help="Greedy games after each run.")] = 100,
     out: Annotated[
         str | None, Parameter(help="Keep runs in this folder. The same command then resumes.")
@@ -69,6 +72,7 @@ def sweep(
                 {name: values for name, values in given.items() if len(values) > 1},
                 seeds=seeds,
                 measure=measure,
+                measure_every=measure_every,
                 evaluation_episodes=evaluation_episodes,
                 workers=workers,
                 scheduler=scheduler,
@@ -99,7 +103,9 @@ def _show(result: "ql.Sweep") -> None:
     size = words.counted(len(rows), "configuration"), words.counted(len(result.seeds), "seed")
     screen.print(f"{result.world}: {' on '.join(size)}\n", table, "", sep="\n")
     if len(rows) > MOST_ROWS:
-        screen.print(f"These are the {MOST_ROWS} highest. --json gives them all.", style="dim")
+        screen.print(
+            f"These are the {MOST_ROWS} {result.ends()[0]}. --json gives them all.", style="dim"
+        )
     screen.print(
         "Means over seeds, with 95% intervals; sd is the spread across seeds. "
         f"Exploring is the last {RECENT_EPISODES} episodes of training.\n",

@@ -31,6 +31,10 @@ def train(
         Parameter(help="Continue this run and save over it, or continue from an imported table."),
     ] = None,
     no_extra_steps: Annotated[bool, Parameter(help=NO_EXTRA_HELP, show_default=False)] = False,
+    measure: Annotated[
+        str | None, Parameter(help="Take these as it trains, such as greedy_score,gap.")
+    ] = None,
+    measure_every: Annotated[int | None, Parameter(help="Episodes between measures.")] = None,
     columns: flags.Columns = None,
     force: flags.Force = False,
     json: flags.Json = False,
@@ -66,16 +70,39 @@ def train(
             run = _started(ql.world(source_of(world), **world_options), given, no_extra_steps)
         if no_extra_steps and run.validator:
             run.change(validate_every=10**9)
+        if measure or measure_every:
+            _track(run, measure or "greedy_score", measure_every)
         steps_before = run.steps
         saved_to = _train_and_keep(run, out, names)
         summary = Summary(run, steps_before, plays=not no_extra_steps)
         result: Any = summary.as_dict() if json else list(summary.report())
 
     if json:
-        print_json(result | {"out": saved_to})
+        print_json(
+            result | {"out": saved_to} | ({"measures": run.measures} if run.measures else {})
+        )
         return
     console().print(*result, sep="\n")
+    if measure or measure_every:
+        console().print("", _measures_table(run), sep="\n")
     note(f"\nSaved to {saved_to}." if saved_to else "\nTo keep a run, add --out FILE.qrun.")
+
+
+def _track(run: "ql.Run", measure: str, every: int | None) -> None:
+    from qlearnlab.analysis.measures import meter, names, tracking
+
+    measures = names.measures_of(measure)
+    tracking.start_tracking(meter.Meter(run, measures, tracking.USUAL_GAMES), every)
+
+
+def _measures_table(run: "ql.Run") -> Any:
+    """About ten of the measurements, ending with the last."""
+    from qlearnlab.views import words
+    from qlearnlab.views.terminal.tables import fitted_table
+
+    rows = [list(map(words.number, row)) for row in zip(*run.measures.values())]
+    shown = rows[:: -max(1, len(rows) // 10)][::-1]
+    return fitted_table(list(run.measures), shown, console().width)
 
 
 def _started(world: "ql.World", given: dict[str, Any], no_extra_steps: bool) -> "ql.Run":

@@ -12,7 +12,6 @@ from qlearnlab.runs.loop import (
     AGENT_CHOOSES,
     ENDLESS,
     EPISODE,
-    MOST_HALVING_VISITS,
     NO_HOOK,
     NOTES,
     STATUS,
@@ -20,7 +19,7 @@ from qlearnlab.runs.loop import (
     Orders,
     play,
 )
-from qlearnlab.runs.schedule import alpha_schedule, epsilon_schedule
+from qlearnlab.runs.schedule import alpha_schedule, epsilon_schedule, most_halving_visits
 from qlearnlab.runs.settings import EPSILON_DECAY, Settings
 from qlearnlab.worlds.world import Scene, Simulation, World
 
@@ -43,7 +42,7 @@ class Engine:
             now["epsilon"] = epsilon_schedule(settings)
         if changed & {"alpha", "alpha_min", "alpha_decay"}:
             now["alpha"] = alpha_schedule(settings)
-            now["halving_visits"] = MOST_HALVING_VISITS * (settings.alpha_decay == "visits")
+            now["halving_visits"] = most_halving_visits(settings)
 
     @property
     def epsilon(self) -> float:

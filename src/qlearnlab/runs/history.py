@@ -1,8 +1,17 @@
 """What happened in each episode."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
+
+
+class Episode(NamedTuple):
+    reward: float
+    score: float
+    length: int
+    epsilon: float
+    ending: str
 
 
 class History:
@@ -16,6 +25,11 @@ class History:
 
     def __getitem__(self, episodes: slice | np.ndarray) -> "History":
         return History(self.records[episodes], self.ending_names)
+
+    def __iter__(self) -> Iterator[Episode]:
+        """With these, `pandas.DataFrame(history)` has a row for each episode."""
+        columns = self.rewards, self.scores, self.lengths, self.epsilons, self.endings
+        return map(Episode, *(column.tolist() for column in columns))
 
     def __repr__(self) -> str:
         return f"<History of {len(self):,} episodes>"

@@ -12,12 +12,16 @@ from qlearnlab.agents import memory
 from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.compiling import ReadyAgent
 from qlearnlab.agents.exploration import EpsilonGreedy, Softmax
+from qlearnlab.agents.given_policy import GivenPolicy
 from qlearnlab.agents.player import Player
+from qlearnlab.agents.ucb import UpperConfidence
 from qlearnlab.base.arrays import Arrays, require
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.errors import InputError
 from qlearnlab.runs.loop import ENDLESS
+from qlearnlab.runs.policies import chances_of
+from qlearnlab.runs.schedule import most_halving_visits
 from qlearnlab.runs.settings import Settings
 from qlearnlab.values.network.store import NetworkStore
 from qlearnlab.values.table import Table
@@ -99,6 +103,18 @@ class Learner:
         if new != old and self._unread is not None:
             self._unread = {n: v for n, v in self._unread.items() if n == f"{MEMORY}rng.state"}
 
+    def move_to(self, world: World) -> None:
+        """Carry on in a world that has the same states and actions."""
+        store, agent = self.store, self.agent
+        if self.settings.exploration == "policy":
+            _given_policy(self.settings.policy, world)  # It may not fit the new masks.
+        store.world, store.is_ranked = world, False
+        if not store.states.grows:
+            store.states = world.new_states()
+        if (masks := world.known_masks()) is not None:
+            store.values.allowed[:] = masks
+        self._replace_agent(agent)
+
     def snapshot(self) -> Arrays:
         if not self.store.is_table and not self.store.world.can_play:
             return dict(self._unread or {})
@@ -153,7 +169,7 @@ class Learner:
         """A new agent on the present values, with what the old one kept under its `settings`."""
         settings = settings or self.settings
         kept = memory.memory_of(old, settings.own)
-        if settings.algorithm != self.settings.algorithm:
+        if settings.algorithm != self.settings.algorithm or old.noisy != self.store.world.noisy:
             kept = {"rng.state": kept["rng.state"]}
         with self._values_kept():
             agent = self._new_agent(self.store.values)
@@ -181,6 +197,11 @@ class Learner:
         agent.noisy = store.world.noisy
         if settings.exploration == "softmax":
             agent.explorer = Softmax(settings.temperature)
+        if settings.exploration == "ucb":
+            agent.explorer = UpperConfidence(settings.confidence)
+        if settings.exploration == "policy":
+            agent.explorer = _given_policy(settings.policy, store.world)
+        agent.most_halving_visits = most_halving_visits(settings)
         vars(agent).update(settings.own)
         if settings.algorithm.is_built_in:
             agent.setup()
@@ -241,7 +262,7 @@ def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
     )
     agent.n_actions = values.actions()
     agent.alpha = agent.gamma = agent.epsilon = 0.0
-    agent.first_alpha = agent.least_alpha = agent.halving_visits = 0.0
+    agent.first_alpha = agent.least_alpha = agent.halving_visits = agent.most_halving_visits = 0.0
     agent.noisy = agent.truncated = agent.explored = agent.watched = False
     return agent
 
@@ -254,7 +275,14 @@ def _warn_once(class_id: int, sentence: str) -> None:
 
 def _makeup(settings: Settings) -> tuple[Any, ...]:
     """What an agent is built from. The loop hands it the other settings as it goes."""
-    return settings.algorithm.agent, settings.own, settings.exploration, settings.temperature
+    exploring = settings.exploration, settings.temperature, settings.confidence, settings.policy
+    return settings.algorithm.agent, settings.own, settings.alpha_decay, *exploring
+
+
+def _given_policy(policy: Any, world: World) -> GivenPolicy:
+    if isinstance(policy, str) or not world.can_play:
+        return GivenPolicy(np.zeros((0, 0)))
+    return GivenPolicy(np.ascontiguousarray(chances_of(policy, world)))
 
 
 def _new_store(world: World, settings: Settings) -> Any:

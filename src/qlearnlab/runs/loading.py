@@ -6,6 +6,7 @@ from tokenize import TokenError
 from typing import Any, BinaryIO
 
 from qlearnlab.agents.algorithms import Algorithm, stand_in
+from qlearnlab.base.arrays import require
 from qlearnlab.base.declared import Real, checked
 from qlearnlab.base.files import PathLike, typed_path
 from qlearnlab.base.scripts import load_script
@@ -161,6 +162,10 @@ def _restore(run: Run, header: Mapping[str, Any], saved: run_file.Folders) -> No
     run.last_episode = COUNT.check("last_episode", header["last_episode"])
     run.last_step = COUNT.check("last_step", header["last_step"])
     run.seconds = Real(0).check("seconds", header["seconds"])
+    run.moved_at = [COUNT.check("moved_at", step) for step in header.get("moved_at", ())]
+    for name, column in header.get("measures", {}).items():  # As text, since JSON has no NaN
+        run.measures[name] = list(map(int if name in ("episode", "step") else float, column))
+        require(len(column) == len(run.measures["episode"]) and "step" in header["measures"], name)
 
     states, engine = run.store.states, run.engine
     if "listing" in saved["states"]:

@@ -198,7 +198,7 @@ def _end_episode(
     _decay(now.alpha, now.length)
     if now.halving_visits:
         # A value learns only from the next one, so long episodes need a high alpha for longer.
-        now.halving_visits = min(MOST_HALVING_VISITS, now.steps / now.episodes)
+        now.halving_visits = min(agent.most_halving_visits, now.steps / now.episodes)
 
 
 @jitable

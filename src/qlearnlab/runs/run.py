@@ -15,6 +15,7 @@ from qlearnlab.base.progress import reporter
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
 from qlearnlab.runs import run_file, saved_world
+from qlearnlab.runs.callbacks import Callback, EachEpisode
 from qlearnlab.runs.checkpoints import Checkpoints
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.engine import Engine
@@ -22,8 +23,10 @@ from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
 from qlearnlab.runs.history import History
 from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import ENDLESS
+from qlearnlab.runs.moving import check_move
 from qlearnlab.runs.own_loop import OwnLoop, ending_of
 from qlearnlab.runs.pacing import chunk_sizes, deferred_interrupt
+from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, check_given, overlay, own_settings
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork
@@ -35,6 +38,7 @@ from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.world import Scene, World
 
 Progress = bool | Callable[["Run"], Any] | None
+OnEpisode = Callable[["Run"], Any] | None
 _SAVED = (
     "given",
     "changes",
@@ -43,6 +47,7 @@ _SAVED = (
     "last_episode",
     "last_step",
     "seconds",
+    "moved_at",
 )
 
 
@@ -84,6 +89,7 @@ class Run:
         options = {name: settings.pop(name) for name in declarations(Options) if name in settings}
         given = check_given(settings)
         made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
+        given = with_policy(made, given)
         self._set_up(made, settings_for(made, given), given)
         if world is None:
             self._own_loop().get_ready()  # It compiles now, and not when the robot is moving.
@@ -103,6 +109,9 @@ class Run:
         self.imported_columns: list[str] | None = None  # Their order there, if the user gave it
         self.trained_in: str | None = None  # If it was loaded into another world, its own
         self.seconds = 0.0  # Spent training
+        self.moved_at: list[int] = []  # The steps at which its world was replaced
+        self.measures: dict[str, list[float]] = {}  # Columns, with a row for each measurement
+        self.callbacks: list[Callback] = []
 
         self.learner = Learner(world, settings)
         self.store, self.has_table = self.learner.store, self.learner.store.is_table
@@ -118,7 +127,13 @@ class Run:
             raise InputError(f"A {self.settings.algorithm} run has a network, not a table.")
         if self._loop:
             self._loop.steps_left = 0  # Values may be set, and rows added.
-        return LearnedTable(self.store)
+        follows_policy = self.settings.exploration == "policy"
+        return LearnedTable(self.store, self.agent.explorer.chances if follows_policy else None)
+
+    @property
+    def v(self) -> dict[Any, float]:
+        """Each state's value: that of its best action, or of the `policy` that it follows."""
+        return dict(zip(self.q.states, self.q.state_values().tolist()))
 
     @property
     def network(self) -> LearnedNetwork:
@@ -172,34 +187,49 @@ class Run:
         return self.finished and self.steps <= self.last_step and begun <= self.last_episode
 
     def resume(
-        self, *, progress: Progress = None, checkpoint: PathLike | None = None, **settings: Any
+        self,
+        *,
+        progress: Progress = None,
+        checkpoint: PathLike | None = None,
+        on_episode: OnEpisode = None,
+        **settings: Any,
     ) -> "Run":
-        """Train for more `episodes` or `steps`, or else finish the budget. Settings may change."""
+        """Train for more `episodes` or `steps`, or else finish the budget.
+
+        Settings may change, and so may the `world`.
+        """
         self.change(**settings)
         self.learner.refresh()
         if self.world.shared:  # Or the result would depend on whether it was evaluated meanwhile.
             self.engine.abandon_episode()
-        self.finish_budget(progress, checkpoint)
+        self.finish_budget(progress, checkpoint, on_episode=on_episode)
         return self
 
-    def change(self, **settings: Any) -> None:
-        """Use other settings from here on. A budget counts from here too."""
-        given = check_given(settings, self.settings.algorithm)
+    def change(self, world: Any = None, **settings: Any) -> None:
+        """Use other settings, or another world, from here on. A budget counts from here too."""
+        given = with_policy(self.world, check_given(settings, self.settings.algorithm))
         for name in ("seed", "initial_q"):
             if given.pop(name, getattr(self.settings, name)) != getattr(self.settings, name):
                 raise InputError(f"{name} is fixed when a run starts, and cannot change.")
-        if not given:
+        changed = overlay(self.settings.all_values(), given) if given else None
+        if world is not None:
+            self._move_to(make_world(world))
+        if changed is None:
             return
-        changed = overlay(self.settings.all_values(), given)
         self.learner.change(changed)
         self.settings, self._loop = changed, None
         self.changes.append(Change(self.episodes, self.steps, given, self.just_finished))
         self._use(set(given))
 
     def finish_budget(
-        self, progress: Progress, checkpoint: PathLike | None, save_after: float = 0
+        self,
+        progress: Progress,
+        checkpoint: PathLike | None,
+        save_after: float = 0,
+        on_episode: OnEpisode = None,
     ) -> None:
         """A run that finishes within `save_after` seconds is not worth a checkpoint."""
+        callbacks = self.callbacks + ([] if on_episode is None else [EachEpisode(on_episode, self)])
         checkpoints, title = (
             Checkpoints(checkpoint, self.save, save_after),
             f"Training {self.world.name}",
@@ -208,14 +238,16 @@ class Run:
             try:
                 try:
                     with reporter(progress, title, lambda run: run.share_done, _status) as report:
-                        self._train(report, checkpoints)
+                        self._train(report, checkpoints, callbacks)
                 finally:
                     checkpoints.save_last(is_cut_short=self.steps > 0 and not self.finished)
             except (Exception, KeyboardInterrupt) as error:
                 error.run = self  # type: ignore[union-attr]
                 raise
 
-    def _train(self, report: Callable[["Run"], Any], checkpoints: Checkpoints) -> None:
+    def _train(
+        self, report: Callable[["Run"], Any], checkpoints: Checkpoints, callbacks: list[Callback]
+    ) -> None:
         if self.finished:
             return
         # Compile first, while Ctrl-C is immediate and the run's clock is stopped.
@@ -230,7 +262,11 @@ class Run:
                     checkpoints.save()
                 must_pause = checkpoints.is_due or interrupted.is_set()
                 last_episode = self.episodes + 1 if must_pause else self.last_episode
-                self.advance(min(steps, self.last_step - self.steps), last_episode)
+                stops = [each.next_stop(self) for each in callbacks]
+                last_step, last_episode = map(min, zip((self.last_step, last_episode), *stops))
+                self.advance(min(steps, last_step - self.steps), last_episode)
+                for callback in callbacks:
+                    callback(self)
                 report(self)
         if not self.settings.algorithm.is_built_in:  # The user's rule may have run off to infinity.
             self.store.check()
@@ -357,6 +393,7 @@ class Run:
                 if not each.is_built_in
             },
             **{name: getattr(self, name) for name in _SAVED},
+            "measures": {name: list(map(repr, each)) for name, each in self.measures.items()},
         }
         states = self.store.states
         folders = {
@@ -377,6 +414,17 @@ class Run:
         self.learner.refresh()
         self._loop = OwnLoop(self.learner, self.engine)
         return self._loop
+
+    def _move_to(self, world: World) -> None:
+        """The episode under way is dropped."""
+        check_move(self.learner, world)
+        self.learner.move_to(world)
+        self.moved_at.append(self.steps)
+        rng = stream(self.settings.seed, f"world after {self.steps} steps")
+        self.engine.abandon_episode()
+        self.world = self.engine.world = world
+        self.engine.simulation = self.store.simulation(rng, learning=True)
+        self._use(set())
 
     def _use(self, changed: set[str]) -> None:
         self.engine.train_with(self.settings, changed)
@@ -399,19 +447,25 @@ class Run:
 
 
 def train(
-    world: Any, *, progress: Progress = None, checkpoint: PathLike | None = None, **settings: Any
+    world: Any,
+    *,
+    progress: Progress = None,
+    checkpoint: PathLike | None = None,
+    on_episode: OnEpisode = None,
+    **settings: Any,
 ) -> Run:
     """Train an agent in a world, or in anything that `ql.world` takes, with its options.
 
     Settings that are left out come from the world's defaults; see `ql.Settings` for all of them.
     `progress` is True or False for a bar (by default, only on a terminal), or a function to call
     with the run now and then. With `checkpoint`, the run is saved there as it goes and as it stops.
+    `on_episode` is a function to call with the run after each episode.
     An interrupt or an exception is raised again with the run so far as `.run`.
     """
     if world is None:
         raise InputError("Give a world to train in. For your own loop, use ql.Run(actions=[...]).")
     run = Run(world, **settings)
-    run.finish_budget(progress, checkpoint)
+    run.finish_budget(progress, checkpoint, on_episode=on_episode)
     return run
 
 

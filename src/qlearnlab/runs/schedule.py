@@ -1,5 +1,6 @@
 """How epsilon and alpha decay. A schedule is fixed when training starts, and saved with the run."""
 
+from qlearnlab.runs.loop import MOST_HALVING_VISITS
 from qlearnlab.runs.settings import Settings
 
 DECAYING_SHARE = 0.8  # The rest of the budget is spent at the floor.
@@ -20,11 +21,16 @@ def epsilon_schedule(settings: Settings) -> Schedule:
 
 
 def alpha_schedule(settings: Settings) -> Schedule:
-    if settings.alpha_decay == "visits":
+    if settings.alpha_decay != "budget":
         return settings.alpha, settings.alpha_min or 0.0, 1.0, 1.0
     if settings.alpha_min is None:
         return _fixed(settings.alpha)
     return _over_budget(settings.alpha, settings.alpha_min, settings)
+
+
+def most_halving_visits(settings: Settings) -> float:
+    """The most visits that it may take to halve alpha. It is 0 if visits do not count."""
+    return {"budget": 0.0, "visits": MOST_HALVING_VISITS, "average": 1.0}[settings.alpha_decay]
 
 
 def _fixed(value: float) -> Schedule:

@@ -9,6 +9,7 @@ from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.algorithms import BUILT_IN, Algorithm, AlgorithmChoice
 from qlearnlab.base.declared import Choice, Declared, Real, Whole, checked, declarations
 from qlearnlab.errors import InputError
+from qlearnlab.runs.policies import RANDOM, Policy
 from qlearnlab.worlds.options import Options
 
 TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
@@ -17,6 +18,7 @@ EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
 EXPLORATION_OF = {"temperature": "softmax"} | dict.fromkeys(
     ("epsilon", *EPSILON_DECAY), "epsilon-greedy"
 )
+EXPLORATION_OF |= {"confidence": "ucb", "policy": "policy"}
 
 SEED = Whole(0, 2**63 - 1)
 SHARE = Real(0, 1)
@@ -44,14 +46,16 @@ class Settings:
     alpha_min: Annotated[float | None, SHARE, "Let alpha decay, down to this."] = None
     alpha_decay: Annotated[
         str,
-        Choice(("budget", "visits")),
-        "Decay alpha over the budget, or for each state and action as it is visited.",
+        Choice(("budget", "visits", "average")),
+        "Decay alpha over the budget, with each value's visits, or as 1/n for a sample average.",
     ] = "budget"
     gamma: Annotated[float, SHARE, "The discount: what a reward one step later is worth."] = 0.99
     initial_q: Annotated[float, Real(), "The initial value. A high one makes it explore."] = 0.0
 
     exploration: Annotated[
-        str, Choice(("epsilon-greedy", "softmax")), "How actions are chosen in training."
+        str,
+        Choice(("epsilon-greedy", "softmax", "ucb", "policy")),
+        "How actions are chosen in training.",
     ] = "epsilon-greedy"
     epsilon: Annotated[float | None, SHARE, "A fixed chance of a random action."] = None
     epsilon_start: Annotated[float | None, SHARE, "Where a decaying epsilon starts."] = None
@@ -62,6 +66,8 @@ class Settings:
     ] = None
     epsilon_min: Annotated[float | None, SHARE, "Where a decaying epsilon stops."] = None
     temperature: Annotated[float, Real(1e-9, 1e9), "softmax: higher is more random."] = 1.0
+    confidence: Annotated[float, Real(0, 1e9), "ucb: higher explores more (c)."] = 2.0
+    policy: Annotated[Any, Policy(), "Follow this policy, and learn its values."] = RANDOM
 
     memory_limit: Annotated[
         int, Whole(1, 10**7), "The most megabytes that the learner, or the history, may take."
@@ -126,7 +132,8 @@ def _our_settings() -> dict[str, Declared]:
     known = dict(declarations(Settings))
     for algorithm in BUILT_IN.values():
         for name, (kind, text) in algorithm.declared.items():
-            known.setdefault(name, Declared(kind, f"{algorithm}: {text[:1].lower()}{text[1:]}"))
+            owners = ", ".join(each for each in BUILT_IN.values() if name in each.declared)
+            known.setdefault(name, Declared(kind, f"{owners}: {text[:1].lower()}{text[1:]}"))
     return known
 
 
@@ -180,6 +187,9 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
         drop("episodes", "steps", "patience")
     if "alpha" in given:
         drop("alpha_min", "alpha_decay")
+    if given.get("alpha_decay") == "average":
+        drop("alpha_min")
+        kept["alpha"] = 1.0
     if "epsilon" in given:
         drop(*EPSILON_DECAY)
     if given.keys() & set(EPSILON_DECAY):

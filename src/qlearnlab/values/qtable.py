@@ -42,8 +42,17 @@ class QTable(Mapping[Any, "Row"]):
         """For each row, the value of its best action."""
         return np.where(self.allowed, self.array, -np.inf).max(axis=1)
 
+    def to_pandas(self) -> Any:
+        """A DataFrame with the states as its index, and the actions as its columns."""
+        import pandas
+
+        return pandas.DataFrame(self.array, list(self.states), list(self.actions), copy=True)
+
     def add_row(self, state: Any) -> int:
         return self.states.add(state)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.array, dtype, copy=copy)
 
     def __getitem__(self, state: Any) -> "Row":
         self.states.row(state)  # Raises KeyError for a state that cannot exist.
@@ -70,9 +79,17 @@ class QTable(Mapping[Any, "Row"]):
 class LearnedTable(QTable):
     """A run's table. It follows the run as it trains, and setting a value changes the run."""
 
-    def __init__(self, store: TableStore) -> None:
+    def __init__(self, store: TableStore, chances: np.ndarray | None = None) -> None:
         self.store, self.world, self.states = store, store.world, store.states
         self.initial = store.initial
+        self._chances = chances  # Of a policy that it follows, as `GivenPolicy` holds them
+
+    def state_values(self) -> np.ndarray:
+        """For each row, the value of its best action; or of the policy, if the run follows one."""
+        if self._chances is None:
+            return super().state_values()
+        weights = self._chances if len(self._chances) else self.allowed
+        return np.average(self.array, axis=1, weights=weights)
 
     @property
     def array(self) -> np.ndarray:

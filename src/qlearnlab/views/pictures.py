@@ -14,6 +14,7 @@ from qlearnlab.views.subjects import table_of
 # Each is a function under qlearnlab.views. Its keywords are the picture's options.
 KINDS = {
     "curve": "plots.curve:learning_curve",
+    "measures": "plots.measures:measure_curves",
     "policy": "plots.policy:policy_map",
     "table": "plots.table:table_heat_map",
     "replay": "replay:replay",
@@ -30,7 +31,8 @@ def plot(subject: Any, kind: str | None = None, out: PathLike | None = None, **o
 
     "curve" is the learning curve; it takes `of` (score, reward or length), `by` (episodes or
     steps) and `window` (episodes in each mean). "policy" is values and arrows on the map, beside
-    the exact ones. "table" is the Q-table as a heat map; it takes `rows`. These are Matplotlib
+    the exact ones; for states of two or three numbers it is a chart, and takes `labels` for them.
+    "measures" is what `ql.track` measured. "table" is the Q-table as a heat map; it takes `rows`. These are Matplotlib
     figures, for .png or .svg. "replay" is a .gif of trained beside random; it takes `seed`.
     A sweep has "curve", "scores" and, for two settings, "heatmap"; those two take `measure`.
     """

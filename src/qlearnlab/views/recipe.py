@@ -47,6 +47,8 @@ def recipe(run: Run) -> Recipe:
         )
     if run.imported_from:
         caveats.append(f"Both start from the table in {run.imported_from}.")
+    if run.moved_at:
+        caveats.append("The world changed part-way through. Both train in the last one throughout.")
     if not exact:
         caveats.append(
             "Settings changed part-way through. The Python repeats that; "

@@ -19,10 +19,10 @@ def sweep_table(sweep: Sweep) -> tuple[list[str], list[list[str]]]:
     columns["sd"] = [words.number(e.std) if e and e.std is not None else "-" for e in estimates]
     # Counting goals does not show how good the route was, so add the reward.
     rewards = ["greedy_reward"] if sweep.design.score_name == "goals" else []
-    for measure in ("greedy_score", *rewards, "exploring_score"):
+    for measure in ("greedy_score", *rewards, "exploring_score", *sweep.design.more_measures):
         columns[sweep.title(measure)] = list(map(_figures, sweep.summary(measure)))
     if len(sweep.labels) > 1:
-        columns["against the highest"] = _against_highest(sweep)
+        columns[f"against the {sweep.ends()[0]}"] = _against_best(sweep)
     return list(columns), [list(row) for row in zip(*columns.values())]
 
 
@@ -44,8 +44,9 @@ def _figures(estimate: Estimate | None) -> str:
     return in_figures(estimate) if estimate else "-"
 
 
-def _against_highest(sweep: Sweep) -> list[str]:
-    standings = {sweep.labels[place]: "highest" for place in sweep.ranking()[:1]}
+def _against_best(sweep: Sweep) -> list[str]:
+    best, worse = sweep.ends()
+    standings = {sweep.labels[place]: best for place in sweep.ranking()[:1]}
     for each in sweep.comparisons():
-        standings[each.second] = "clearly lower" if each.clear else "no clear difference"
+        standings[each.second] = f"clearly {worse}" if each.clear else "no clear difference"
     return [standings.get(label, "-") for label in sweep.labels]

@@ -93,6 +93,9 @@ class Options:
     bins: Annotated[list[int], Several(), "Boxes: how many bins, for all dimensions or for each."]
     bounds: Annotated[Any, Kind(), "Boxes: each dimension's range, such as [[-1,1],[0,5]]."]
     masks: Annotated[bool, Switch(), "Use the action mask. On, except for an imported table."]
+    problem_seed: Annotated[
+        int, Whole(0, 2**63 - 1), "Your class: seeds what its __init__ draws. By default 0."
+    ]
     mode: Annotated[str, Choice(MODES), "Your world: step it, or read its table of outcomes."]
 
 

@@ -148,6 +148,8 @@ class World(ABC):
     noisy: bool  # Whether the same action in the same state may turn out differently
     mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
     score_name = "reward"
+    is_drawn = False  # Whether its class drew random numbers to make it, as a bandit does
+    plays_in_copies = False  # While set, a new simulation leaves the user's own object alone.
     has_masks = False
     leaves_out: tuple[str, ...] = ()  # Attributes that are known to matter, and not in its states
     can_play = True  # False for the stand-in of a world that is not here

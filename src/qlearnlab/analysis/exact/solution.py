@@ -8,10 +8,12 @@ import numpy as np
 
 from qlearnlab.analysis.exact.chains import TooSlowError
 from qlearnlab.analysis.exact.horizon import best_within
+from qlearnlab.analysis.exact.iteration import Iterate, chain_of, improvements, sweeps
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.optimum import PositiveLoopError, optimum
 from qlearnlab.errors import InputError
 from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.policies import RANDOM, chances_of
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.settings import check_given
 from qlearnlab.values.qtable import QTable
@@ -21,7 +23,11 @@ from qlearnlab.worlds.table import TableWorld
 
 MOST_EFFORT = 10**10  # Outcomes read for `best_return`: about a minute's work
 
-AnyPolicy = Run | QTable | np.ndarray  # The array holds the column of an action for each row.
+THETA = 1e-9
+
+AnyPolicy = (
+    Any  # An array with the column of an action for each row, or all that `chances_of` takes
+)
 
 
 class UnboundedError(InputError):
@@ -89,7 +95,7 @@ class Solution:
         return best_within(self.model, self._start, self.max_steps, effort)
 
     def policy_values(self, agent: AnyPolicy) -> np.ndarray:
-        """The exact value of each state to an agent that takes the first of its best actions."""
+        """The exact value of each state to a policy. A run takes the first of its best actions."""
         return self._optimum(self._chain(agent), np.arange(self.world.size))[0]
 
     def policy_value(self, agent: AnyPolicy) -> float:
@@ -99,6 +105,22 @@ class Solution:
     def gap(self, agent: AnyPolicy) -> float:
         """How far that agent is from optimal: `start_value` minus its `policy_value`."""
         return self.shortfall(self.policy_value(agent))
+
+    def value_iteration(self, theta: float = THETA, in_place: bool = False) -> Iterator[Iterate]:
+        """Zeros, and then the values after each sweep, until none changes by more than theta."""
+        return sweeps(self, self.model, theta, in_place)
+
+    def policy_evaluation(
+        self, policy: AnyPolicy = RANDOM, theta: float = THETA, in_place: bool = False
+    ) -> Iterator[Iterate]:
+        """As `value_iteration`, for the values of a policy."""
+        if not np.isfinite(self.policy_values(policy)).all():
+            raise UnboundedError("That policy may never finish, so use a gamma below 1.")
+        return sweeps(self, self._chain(policy), theta, in_place)
+
+    def policy_iteration(self, policy: AnyPolicy = RANDOM) -> Iterator[Iterate]:
+        """The exact values of this policy, and then of each improvement on it."""
+        return improvements(self, policy)
 
     def shortfall(self, value: float) -> float:
         """`start_value` minus this value; 0 if they differ only by rounding."""
@@ -110,6 +132,11 @@ class Solution:
         return _mean(self._optimum(chain.renumbered(rows), rows)[0], self._start[rows])
 
     def _chain(self, agent: AnyPolicy) -> Model:
+        agent = agent.q if isinstance(agent, Solution | Iterate) else agent
+        is_rule = isinstance(agent, str | Mapping) or callable(agent)
+        if not isinstance(agent, Run | QTable) and (is_rule or np.ndim(agent) == 2):
+            chances = chances_of(agent, self.as_played)[self.as_played.shows]
+            return chain_of(self.world.transitions, chances)
         if self.world.has_masks and isinstance(agent, Run | QTable) and not agent.world.has_masks:
             world = self.as_played.without_masks()  # It is graded as it plays.
             seen = world.fully_observed.states

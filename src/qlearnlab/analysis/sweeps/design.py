@@ -1,26 +1,16 @@
 """The design of a sweep: its world, configurations and seeds, as data that JSON can hold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from qlearnlab.base.declared import Choice, Whole
+from qlearnlab.analysis.measures.names import OF_PLAY
+from qlearnlab.base.declared import Whole
 
-RECENT_EPISODES = 100
 MOST_SEEDS, MOST_CONFIGURATIONS, MOST_RUNS = 10_000, 10_000, 1_000_000
 
-# What is measured of every run, and what to call it. `{}` is the world's name for its score.
-MEASURES = {
-    "greedy_score": "greedy {}",
-    "greedy_reward": "greedy reward",
-    "greedy_length": "greedy steps an episode",
-    "exploring_score": "{} while exploring",
-    "exploring_reward": "reward while exploring",
-    "training_score": "{} over all of training",
-    "training_reward": "reward over all of training",
-}
 COUNTS = ("episodes_trained", "steps_trained")
-MEASURE, SEED_COUNT = Choice(MEASURES), Whole(1, MOST_SEEDS)
+SEED_COUNT = Whole(1, MOST_SEEDS)
 
 
 @dataclass(frozen=True)
@@ -33,6 +23,17 @@ class Design:
     seeds: list[int]
     measure: str  # Chooses the winner
     evaluation_episodes: int
+    more_measures: list[str] = field(default_factory=list)  # Beside those that every sweep takes
+    measure_every: int | None = None  # Episodes
+
+    @property
+    def measures(self) -> list[str]:
+        return [*OF_PLAY, *self.more_measures]
+
+    @property
+    def figures(self) -> list[str]:
+        """The numbers that each run gives."""
+        return [*OF_PLAY, *COUNTS, *self.more_measures]
 
     @property
     def fresh_seeds(self) -> list[int]:

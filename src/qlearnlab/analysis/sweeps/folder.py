@@ -8,16 +8,17 @@ import base64
 import contextlib
 import json
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from qlearnlab.analysis.sweeps.curves import BLOCK
+from qlearnlab.analysis.measures.names import OF_PLAY
+from qlearnlab.analysis.measures.tracking import EVERY
+from qlearnlab.analysis.sweeps.curves import BLOCK, Series
 from qlearnlab.analysis.sweeps.design import (
     COUNTS,
-    MEASURE,
-    MEASURES,
     MOST_CONFIGURATIONS,
     MOST_RUNS,
     SEED_COUNT,
@@ -31,8 +32,8 @@ from qlearnlab.analysis.sweeps.identity import (
 )
 from qlearnlab.analysis.sweeps.plan import Setup
 from qlearnlab.analysis.sweeps.results import Sweep
-from qlearnlab.analysis.sweeps.trial import FIGURES, TrialResult
-from qlearnlab.base.declared import Real, Whole
+from qlearnlab.analysis.sweeps.trial import TrialResult
+from qlearnlab.base.declared import Choice, Real, Whole
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.errors import InputError
 from qlearnlab.runs.evaluation import EPISODES
@@ -40,8 +41,8 @@ from qlearnlab.runs.settings import SEED
 
 FORMAT, VERSION = "qlearnlab sweep", 2  # Version 1 has no "code" in its setups.
 HEADER, RUNS, LOCK = "sweep.json", "runs.jsonl", ".lock"
-LONGEST_LINE, LARGEST_HEADER = 2**16, 2**26
-_KINDS = dict.fromkeys(MEASURES, Real(-1e120, 1e120)) | dict.fromkeys(COUNTS, Whole(0, 2**62))
+LONGEST_LINE, LARGEST_HEADER = 2**20, 2**26
+_MEASURE, _COUNT = Real(-1e120, 1e120), Whole(0, 2**62)
 _DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
@@ -79,7 +80,7 @@ def opened(
 
         def store(outcomes: list[TrialResult]) -> None:
             with _reporting_os_errors(folder, "write to"), (folder / RUNS).open("ab") as file:
-                file.write(b"".join(map(_line, outcomes)))
+                file.write(b"".join(_line(each, sweep.design) for each in outcomes))
 
         yield store
 
@@ -139,6 +140,7 @@ def _design(header: dict[str, Any]) -> Design:
         raise ValueError("a seed is listed twice")
     if any(each.keys() != configurations[0].keys() for each in configurations):
         raise ValueError("its configurations have different names")
+    more, every = list(map(str, header.get("more_measures", ()))), header.get("measure_every")
     return Design(
         world=str(header["world"]),
         needs_code=bool(header["needs_code"]),
@@ -146,15 +148,22 @@ def _design(header: dict[str, Any]) -> Design:
         fixed=dict(header["fixed"]),
         configurations=configurations,
         seeds=seeds,
-        measure=MEASURE.check("measure", header["measure"]),
+        measure=Choice([*OF_PLAY, *more]).check("measure", header["measure"]),
         evaluation_episodes=EPISODES.check("evaluation_episodes", header["evaluation_episodes"]),
+        more_measures=more,
+        measure_every=every and EVERY.check("measure_every", every),
     )
 
 
-def _line(outcome: TrialResult) -> bytes:
+def _line(outcome: TrialResult, design: Design) -> bytes:
     record = {"configuration": outcome.configuration, "seed": outcome.seed}
     blocks = base64.b64encode(outcome.blocks).decode()
-    rest = dict(zip(FIGURES, outcome.figures), error=outcome.error, blocks=blocks)
+    rest = dict(zip_longest(design.figures, outcome.figures), error=outcome.error, blocks=blocks)
+    if outcome.curves:
+        rest["curves"] = {
+            name: [first, every, base64.b64encode(values).decode()]
+            for name, (first, every, values) in outcome.curves.items()
+        }
     return json.dumps(record | rest).encode() + b"\n"
 
 
@@ -164,7 +173,7 @@ def _read_runs(file: BinaryIO, design: Design) -> Iterator[TrialResult]:
     for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), 1):
         try:
             if line.strip():
-                yield _outcome(json.loads(line), place, seeds)
+                yield _outcome(json.loads(line), place, seeds, design.figures)
         except _DAMAGE as error:
             if not line.endswith(b"\n") and len(line) < LONGEST_LINE:  # Half written
                 file.seek(-len(line), 1)
@@ -183,17 +192,28 @@ def _truncate(file: BinaryIO) -> None:
             file.write(b"\n")
 
 
-def _outcome(record: dict[str, Any], place: Whole, seeds: set[int]) -> TrialResult:
+def _outcome(
+    record: dict[str, Any], place: Whole, seeds: set[int], names: list[str]
+) -> TrialResult:
     if record["seed"] not in seeds:
         raise ValueError("its seed is not one of the sweep's")
-    figures = (record[n] if record[n] is None else _KINDS[n].check(n, record[n]) for n in FIGURES)
+    kinds = {name: _COUNT if name in COUNTS else _MEASURE for name in names}
+    figures = (record[n] if record[n] is None else kinds[n].check(n, record[n]) for n in names)
+    curves = {
+        name: Series(
+            _COUNT.check(name, first),
+            EVERY.check(name, every),
+            np.frombuffer(base64.b64decode(text, validate=True), "<f4").tobytes(),
+        )
+        for name, (first, every, text) in record.get("curves", {}).items()
+    }
     blocks = base64.b64decode(record["blocks"], validate=True)
     sums = np.frombuffer(blocks, BLOCK)
     if not (np.isfinite(sums).all() and ((sums[:, :2] >= 1) & (sums[:, :2] < 2**50)).all()):
         raise ValueError("its learning curve is impossible")
     error = None if record["error"] is None else str(record["error"])
     configuration = place.check("configuration", record["configuration"])
-    return TrialResult(configuration, int(record["seed"]), tuple(figures), blocks, error)
+    return TrialResult(configuration, int(record["seed"]), tuple(figures), blocks, error, curves)
 
 
 @contextlib.contextmanager

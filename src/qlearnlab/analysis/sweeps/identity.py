@@ -24,7 +24,12 @@ def identities(setups: list[Setup]) -> list[Identity]:
         world, code = worlds[setup.world]
         if code and setup.settings_have_code:
             code = fingerprint([code, setup.settings])
-        result.append(as_data(setup.settings.as_dict()) | {WORLD: world, CODE: code})
+        if code and setup.own_measures:
+            code = fingerprint([code, setup.own_measures])
+        more: dict[str, Any] = {"problem_seed": "each run's seed"} if setup.redraws else {}
+        if setup.measure_every:
+            more["list of measures"] = list(setup.measures)
+        result.append(as_data(setup.settings.as_dict()) | more | {WORLD: world, CODE: code})
     return result
 
 
@@ -72,4 +77,5 @@ def first_difference(
 
 
 def _rules(design: Design) -> dict[str, Any]:
-    return {"measure": design.measure, "evaluation_episodes": design.evaluation_episodes}
+    names = ("measure", "more_measures", "measure_every", "evaluation_episodes")
+    return {name: getattr(design, name) for name in names}

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qlearnlab.analysis.measures.exact import model_for
+from qlearnlab.analysis.measures.names import EXACT, OF_PLAY, Measures, measures_of
+from qlearnlab.analysis.measures.tracking import EVERY
 from qlearnlab.analysis.sweeps.design import (
     COUNTS,
-    MEASURE,
-    MEASURES,
     MOST_CONFIGURATIONS,
     MOST_RUNS,
     SEED_COUNT,
@@ -45,6 +46,18 @@ class Setup(NamedTuple):
     make_world: Callable[[], World]  # For one run
     settings: Settings
     evaluation_episodes: int
+    measures: Measures
+    measure_every: int | None
+
+    @property
+    def redraws(self) -> bool:
+        """Whether each seed gets a problem of its own."""
+        is_made_anew = self.make_world.args[0] is not self.world  # type: ignore[attr-defined]
+        return self.world.is_drawn and is_made_anew and "problem_seed" not in self.world.options
+
+    @property
+    def own_measures(self) -> list[Any]:
+        return list(filter(None, self.measures.values()))
 
     @property
     def settings_have_code(self) -> bool:
@@ -52,11 +65,17 @@ class Setup(NamedTuple):
 
     @property
     def has_user_code(self) -> bool:
-        return not self.world.portable or self.settings_have_code
+        return not self.world.portable or self.settings_have_code or bool(self.own_measures)
 
 
 def plan(
-    source: Any, grid: Grid, seeds: Any, measure: str, games: int, fixed: dict[str, Any]
+    source: Any,
+    grid: Grid,
+    seeds: Any,
+    measure: Any,
+    games: int,
+    fixed: dict[str, Any],
+    every: int | None = None,
 ) -> tuple[Design, list[Setup]]:
     seeds, games = _seeds(seeds, fixed.get("seed")), EPISODES.check("evaluation_episodes", games)
     fixed = _checked({name: value for name, value in fixed.items() if name != "seed"})
@@ -67,9 +86,19 @@ def plan(
         for name in configurations[0].keys() - known.keys():
             raise unknown("setting or option", name, known)
 
+    measures = measures_of(measure)
+    every = None if every is None else EVERY.check("measure_every", every)
+    for name in measures.keys() & {*axes, *COUNTS}:
+        raise InputError(f"Rename the measure {name}: the results have a column of that name.")
+
     worlds: _Worlds = {}
     declared = _settings_of(configurations)
-    setups = [Setup(*_set_up(source, each, declared, worlds), games) for each in configurations]
+    setups = [
+        Setup(*_set_up(source, each, declared, worlds), games, measures, every)
+        for each in configurations
+    ]
+    for name, setup in itertools.product(measures.keys() & EXACT.keys(), setups):
+        model_for(setup.world, name)
     design = Design(
         world=_name_of(source, setups[0].world),
         needs_code=_needs_code(source, configurations[0], setups),
@@ -77,8 +106,10 @@ def plan(
         fixed=as_data(source.options | fixed if isinstance(source, World) else fixed),
         configurations=[{name: as_data(each[name]) for name in axes} for each in configurations],
         seeds=seeds,
-        measure=MEASURE.check("measure", measure),
+        measure=next(iter(measures)),
         evaluation_episodes=games,
+        more_measures=[name for name in measures if name not in OF_PLAY],
+        measure_every=every,
     )
     return design, setups
 
@@ -148,7 +179,7 @@ def configurations_of(grid: Grid, fixed: dict[str, Any], seeds: int = 1) -> list
         raise InputError(f"{name} is both swept and fixed. Give it once.")
     if names.keys() & {"seed", "seeds"}:
         raise InputError("Every configuration gets the same seeds. Say how many with seeds.")
-    for name in names.keys() & {"configuration", "error", *MEASURES, *COUNTS}:
+    for name in names.keys() & {"configuration", "error", *OF_PLAY, *COUNTS}:
         raise InputError(f"{name} cannot be swept: the results have a column of that name.")
     configurations = [names | _checked(each) for each in grid]
     _check_labels(configurations)
@@ -219,8 +250,10 @@ def _set_up(
 
 
 def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:
-    # A table never changes, so it is read only once.
-    if (inspect.isclass(source) or inspect.isfunction(source)) and not world.model:
+    # A table never changes, so it is read only once, unless each seed draws its own.
+    if (inspect.isclass(source) or inspect.isfunction(source)) and (
+        not world.model or (world.is_drawn and "problem_seed" not in options)
+    ):
         return functools.partial(sources.world, source, **dict(sorted(options.items())))
     return functools.partial(sources.world, world)
 

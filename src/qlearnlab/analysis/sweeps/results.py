@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from qlearnlab.analysis import statistics
+from qlearnlab.analysis.measures.names import LOWER_IS_BETTER, OF_PLAY, title_of
 from qlearnlab.analysis.statistics import SIGNIFICANCE, Estimate
-from qlearnlab.analysis.sweeps.curves import BY, OF, MeanCurve, curve
-from qlearnlab.analysis.sweeps.design import MEASURE, MEASURES, Design, label
+from qlearnlab.analysis.sweeps.curves import BY, OF, MeanCurve, curve, measured_curve
+from qlearnlab.analysis.sweeps.design import Design, label
 from qlearnlab.analysis.sweeps.plan import as_data
-from qlearnlab.analysis.sweeps.trial import FIGURES, TrialResult
+from qlearnlab.analysis.sweeps.trial import TrialResult
 from qlearnlab.analysis.sweeps.verdict import PairedTest, Winner, verdict
-from qlearnlab.base.declared import Whole
-from qlearnlab.errors import unknown
+from qlearnlab.base.declared import Choice, Whole
+from qlearnlab.errors import InputError, unknown
 
 Which = int | str | Mapping[str, Any]  # A configuration's index, its label, or its values
 
@@ -68,7 +70,12 @@ class Sweep:
 
     def title(self, measure: str | None = None) -> str:
         """What a measure is called in this world, such as `greedy food`."""
-        return MEASURES[self._measure(measure)].format(self.design.score_name)
+        return title_of(self._measure(measure), self.design.score_name)
+
+    def ends(self, measure: str | None = None) -> tuple[str, str]:
+        """The words for a measure's good end, and for the way to its bad one."""
+        is_loss = self._measure(measure) in LOWER_IS_BETTER
+        return ("lowest", "higher") if is_loss else ("highest", "lower")
 
     def values(self, which: Which, measure: str | None = None) -> np.ndarray:
         """One configuration's measure on each of `seeds`; NaN where a run gave none."""
@@ -80,10 +87,11 @@ class Sweep:
         return [self._estimate(place, self.seeds, measure) for place in range(len(self.labels))]
 
     def ranking(self, measure: str | None = None) -> list[int]:
-        """The indexes of the configurations that have a value, highest mean first."""
+        """The indexes of the configurations that have a value, best mean first."""
         values = (self.values(place, measure) for place in range(len(self.labels)))
         means = {place: np.nanmean(v) for place, v in enumerate(values) if not np.isnan(v).all()}
-        return sorted(means, key=lambda place: -means[place])
+        sign = 1 if self._measure(measure) in LOWER_IS_BETTER else -1
+        return sorted(means, key=lambda place: sign * means[place])
 
     def compare(self, first: Which, second: Which, measure: str | None = None) -> PairedTest:
         """`first` minus `second`, seed by seed. The p-value is corrected for all pairs."""
@@ -94,12 +102,12 @@ class Sweep:
         return PairedTest(*names, difference, p_value, clear=p_value < SIGNIFICANCE)
 
     def comparisons(self, measure: str | None = None) -> list[PairedTest]:
-        """The highest against each of the others, from the second highest down."""
+        """The best against each of the others, from the second best down."""
         ranking = self.ranking(measure)
         return [self.compare(ranking[0], other, measure) for other in ranking[1:]]
 
     def winner(self, measure: str | None = None) -> Winner | None:
-        """The configuration with the highest mean, and how it did on fresh seeds."""
+        """The configuration with the best mean, and how it did on fresh seeds."""
         measure = self._measure(measure)
         for place in self.ranking(measure):
             if first := self._estimate(place, self.seeds, measure):
@@ -110,11 +118,12 @@ class Sweep:
     def verdict(self, measure: str | None = None) -> str:
         """What the sweep shows, in one sentence."""
         finding = self.winner(measure), self.comparisons(measure), self.title(measure)
-        return verdict(*finding, failed=len(self.failures), unfinished=self.total - self.done)
+        is_loss = self._measure(measure) in LOWER_IS_BETTER
+        return verdict(*finding, len(self.failures), self.total - self.done, is_loss)
 
     def as_dict(self) -> dict[str, Any]:
         """The design, the rows and the conclusions, as JSON can hold them."""
-        estimates = {measure: self.summary(measure) for measure in MEASURES}
+        estimates = {measure: self.summary(measure) for measure in self.design.measures}
         summary = [
             {"configuration": name, **self.configurations[place]}
             | {measure: _as_dict(each[place]) for measure, each in estimates.items()}
@@ -141,11 +150,24 @@ class Sweep:
         """The score, reward or length while exploring, against episodes or steps.
 
         `window=100` gives means per 100. A window is widened if it would give over 100 points.
+        `of` may also be a measure that has a curve. That is drawn as it was measured.
         """
+        if of not in OF.names:
+            return self._measured_curve(self._place(which), by, of, window)
         place, by, of = self._place(which), BY.check("axis", by), OF.check("curve", of)
         window = None if window is None else Whole(1, 10**15).check("window", window)
         runs = [each.blocks for each in self._runs(place, self.seeds)]
         return curve(self.labels[place], runs, by, of, window)
+
+    def _measured_curve(self, place: int, by: str, of: str, window: int | None) -> MeanCurve:
+        known = dict.fromkeys(name for each in self.outcomes.values() for name in each.curves)
+        if of in self.design.measures and of not in known:
+            raise InputError(f"For a curve of {of}, give it as a measure, with measure_every.")
+        Choice([*OF.names, *known]).check("curve", of)
+        if by != "episodes" or window is not None:
+            raise InputError(f"The curve of {of} goes by episodes, and takes no window.")
+        runs = [each.curves[of] for each in self._runs(place, self.seeds) if of in each.curves]
+        return measured_curve(self.labels[place], runs)
 
     def _runs(self, place: int, seeds: list[int]) -> list[TrialResult]:
         return [self.outcomes[place, seed] for seed in seeds if (place, seed) in self.outcomes]
@@ -155,22 +177,27 @@ class Sweep:
             "configuration": self.labels[outcome.configuration],
             **self.configurations[outcome.configuration],
             "seed": outcome.seed,
-            **dict(zip(FIGURES, outcome.figures)),
+            **dict(zip_longest(self.design.figures, outcome.figures)),
             "error": outcome.error,
         }
 
     def _values(self, place: int, seeds: list[int], measure: str) -> np.ndarray:
-        column, runs = FIGURES.index(measure), (self.outcomes.get((place, s)) for s in seeds)
-        return np.array([run and run.figures[column] for run in runs], float)
+        column = self.design.figures.index(measure)
+        runs = (self.outcomes.get((place, seed)) for seed in seeds)
+        return np.array(
+            [run.figures[column] if run and run.figures else None for run in runs], float
+        )
 
     def _estimate(self, place: int, seeds: list[int], measure: str) -> Estimate | None:
         values = self._values(place, seeds, measure)
         values = values[~np.isnan(values)]
-        shares = self.design.score_name == "goals" and measure.endswith("score")
+        shares = (
+            self.design.score_name == "goals" and measure.endswith("score") and measure in OF_PLAY
+        )
         return statistics.estimate(values, shares) if len(values) else None
 
     def _measure(self, measure: str | None) -> str:
-        return MEASURE.check("measure", measure or self.measure)
+        return Choice(self.design.measures).check("measure", measure or self.measure)
 
     def _place(self, which: Which) -> int:
         if isinstance(which, Mapping):

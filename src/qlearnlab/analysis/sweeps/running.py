@@ -25,7 +25,8 @@ def sweep(
     grid: Grid | None = None,
     *,
     seeds: int | Iterable[int] = 30,
-    measure: str = "greedy_score",
+    measure: Any = "greedy_score",
+    measure_every: int | None = None,
     evaluation_episodes: int = 100,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -39,6 +40,8 @@ def sweep(
     `grid` gives lists of values by name, and every combination is run; or it lists the
     configurations themselves. Other settings and world options hold for every run.
     `seeds` is how many, counting from `seed`, or the seeds themselves.
+    `measure` chooses the winner: a name, or a function of the run. Of a list, the first does.
+    With `measure_every`, they are also taken every so many episodes, for curves.
     `workers` is by default one for each core; with 1, all happens in the calling thread.
     `scheduler` is the address of a Dask cluster to use instead.
     With `out`, runs are stored in that folder as they end, and the same call resumes.
@@ -46,7 +49,7 @@ def sweep(
     Setting `stop` returns the sweep so far. An interrupt is raised again with it as `.sweep`.
     """
     grid = {} if grid is None else grid
-    design, setups = plan(source, grid, seeds, measure, evaluation_episodes, fixed)
+    design, setups = plan(source, grid, seeds, measure, evaluation_episodes, fixed, measure_every)
     result, stop = Sweep(design), stop or threading.Event()
     count = _worker_count(workers, scheduler)
     with contextlib.ExitStack() as stack:

@@ -30,7 +30,7 @@ Wanted = dict[int, list[int]]  # Seeds, by configuration
 
 def suits_threads(setup: Setup) -> bool:
     """Whether its runs are compiled, and so release the GIL and share no global variables."""
-    if setup.world.mode == "python" or not setup.world.portable:
+    if setup.world.mode == "python" or not setup.world.portable or setup.own_measures:
         return False
     if not setup.settings_have_code:
         return True
@@ -123,7 +123,7 @@ class Scheduler:
 
     def _prepare(self, setup: Setup) -> tuple[TrialSpec | bytes, list[type]]:
         """What a batch carries, and the user's classes that loading it would overwrite."""
-        task = TrialSpec(setup.make_world, setup.settings, setup.evaluation_episodes)
+        task = TrialSpec(*(getattr(setup, name) for name in TrialSpec._fields))
         if self.threads or not setup.has_user_code:
             return task, []
         try:

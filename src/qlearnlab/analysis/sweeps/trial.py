@@ -1,36 +1,41 @@
 """One run of a sweep: train, measure, and keep only what the statistics need."""
 
 import dataclasses
+import math
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from qlearnlab.analysis.sweeps.curves import blocks_of
-from qlearnlab.analysis.sweeps.design import COUNTS, MEASURES, RECENT_EPISODES
+from qlearnlab.analysis.measures.meter import Meter
+from qlearnlab.analysis.measures.names import OF_PLAY, Measures
+from qlearnlab.analysis.measures.tracking import start_tracking
+from qlearnlab.analysis.sweeps.curves import Series, blocks_of, series_of
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.runs.settings import Settings
 from qlearnlab.worlds.world import World
 
-FIGURES = (*MEASURES, *COUNTS)
-
 
 class TrialResult(NamedTuple):
     configuration: int
     seed: int
-    figures: tuple[Any, ...] = (None,) * len(FIGURES)
+    figures: tuple[Any, ...] = ()  # As `Design.figures` names them. A run that failed has none.
     blocks: bytes = b""
     error: str | None = None
+    curves: Mapping[str, Series] = {}  # By measure
 
 
 class TrialSpec(NamedTuple):
     """All that a worker needs for a run, except its seed."""
 
-    make_world: Callable[[], World]
+    make_world: Callable[..., World]
     settings: Settings
     evaluation_episodes: int
+    measures: Measures
+    measure_every: int | None
+    redraws: bool
 
 
 class Stopped(BaseException):
@@ -46,17 +51,24 @@ def trial(
         if stopped():
             raise Stopped
 
-    run = Run.with_settings(task.make_world(), dataclasses.replace(task.settings, seed=seed), {})
+    world = task.make_world(problem_seed=seed) if task.redraws else task.make_world()
+    run = Run.with_settings(world, dataclasses.replace(task.settings, seed=seed), {})
+    games, every = task.evaluation_episodes, task.measure_every
+    if every:
+        start_tracking(Meter(run, task.measures, games, seed), every)
     run.finish_budget(watch, None)
-    games = 1 if _always_the_same(run.world) else task.evaluation_episodes
-    greedy, history = run.playback(seed).play(games), run.history
-    recent = history[-RECENT_EPISODES:]
-    measured = (
-        *(greedy.scores, greedy.rewards, greedy.lengths),
-        *(recent.scores, recent.rewards, history.scores, history.rewards),
-    )
-    figures = (*map(_mean, measured), run.episodes, run.steps)
-    return TrialResult(configuration, seed, figures, blocks_of(history))
+
+    # The user's own come first, while their object is as training left it.
+    more = {name: each for name, each in task.measures.items() if name not in OF_PLAY}
+    values = Meter(run, more | dict.fromkeys(OF_PLAY), games, seed).read()
+    curves = {name: series_of(values[name], 1, 1) for name in more if np.ndim(values[name])}
+    if every:
+        on_time = np.equal(run.measures["episode"], every * np.arange(len(run.measures["step"])))
+        for name in task.measures:
+            curves[name] = series_of(np.compress(on_time, run.measures[name]), 0, every)
+    figures = [*(_figure(values[name]) for name in OF_PLAY), run.episodes, run.steps]
+    figures += [_figure(values[name]) for name in more]
+    return TrialResult(configuration, seed, tuple(figures), blocks_of(run.history), None, curves)
 
 
 def in_words(error: BaseException) -> str:
@@ -68,12 +80,7 @@ def in_words(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"[:500] + place
 
 
-def _always_the_same(world: World) -> bool:
-    """Whether every greedy episode repeats the first."""
-    if not world.model or world.noisy:
-        return False
-    return np.count_nonzero(world.model.transitions.start) == 1
-
-
-def _mean(values: np.ndarray) -> float | None:
-    return float(values.sum()) / len(values) if len(values) else None
+def _figure(value: Any) -> float | None:
+    """The mean of a measure for each episode. A file cannot hold what is not finite."""
+    mean = (float(value.mean()) if len(value) else math.nan) if np.ndim(value) else value
+    return mean if math.isfinite(mean) else None

@@ -26,9 +26,16 @@ class Winner(NamedTuple):
 
 
 def verdict(
-    winner: Winner | None, comparisons: list[PairedTest], title: str, failed: int, unfinished: int
+    winner: Winner | None,
+    comparisons: list[PairedTest],
+    title: str,
+    failed: int,
+    unfinished: int,
+    is_loss: bool = False,
 ) -> str:
-    finding = _finding(winner, comparisons, title) if winner else f"No run has measured {title}"
+    finding = (
+        _finding(winner, comparisons, title, is_loss) if winner else f"No run has measured {title}"
+    )
     caveats = {"failed": failed, "not yet run": unfinished}
     notes = [f"{counted(count, 'run')} {what}" for what, count in caveats.items() if count]
     return "; ".join([finding, *notes]) + "."
@@ -40,7 +47,7 @@ def in_figures(estimate: Estimate) -> str:
     return f"{number(estimate.mean)} ({number(estimate.low)} to {number(estimate.high)})"
 
 
-def _finding(winner: Winner, comparisons: list[PairedTest], title: str) -> str:
+def _finding(winner: Winner, comparisons: list[PairedTest], title: str, is_loss: bool) -> str:
     score = f"{in_figures(winner.fresh or winner.first)}{' on fresh seeds' * bool(winner.fresh)}"
     level = [each.second for each in comparisons if not each.clear]
     beaten = [each.second for each in comparisons if each.clear]
@@ -49,8 +56,9 @@ def _finding(winner: Winner, comparisons: list[PairedTest], title: str) -> str:
     if not beaten:
         return f"No clear difference in {title}: {winner.label} leads with {score}, maybe by luck"
     draws = f"no clear difference from {_named(level, 'or')}, but " if level else ""
-    above = f"clearly above {_named(beaten, 'and')}"
-    return f"Highest in {title} is {winner.label}, with {score}: {draws}{above}"
+    best, side = ("Lowest", "below") if is_loss else ("Highest", "above")
+    lead = f"clearly {side} {_named(beaten, 'and')}"
+    return f"{best} in {title} is {winner.label}, with {score}: {draws}{lead}"
 
 
 def _named(labels: list[str], joint: str) -> str:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from qlearnlab.runs.defaults.network import for_network
+from qlearnlab.runs.defaults.prediction import for_prediction
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
+from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
 from qlearnlab.worlds.world import World
 
@@ -15,10 +17,14 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
 
     Those of the user's own algorithm come first, and then the world's.
     """
+    given = with_policy(world, given)
+    if is_prediction := given.get("exploration") == "policy":
+        given = {"algorithm": "expected-sarsa", **given}
     algorithm = algorithm_in(given)
     of_class = {"algorithm": algorithm, **algorithm.set_by_user(known_settings(algorithm))}
     of_class = check_given(of_class)
     usual = {"max_steps": world.max_steps, **_usual(world, of_class | dict(given))}
+    usual = for_prediction(usual) if is_prediction else usual
     return overlay(usual if len(of_class) == 1 else overlay(usual, of_class).all_values(), given)
 
 

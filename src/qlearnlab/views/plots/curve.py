@@ -53,6 +53,9 @@ def draw_curve(
     )
     top, bottom = panels[0, 0], panels[-1, 0]
     _exploring(top, x, getattr(history, f"{of}s"), window)
+    if tests := run.measures.get(f"greedy_{of}"):
+        tested_at = run.measures[by.removesuffix("s")]
+        top.plot(tested_at, tests, "--", color=style.RED, label="greedy tests")
     if greedy is not None:
         mean = getattr(greedy, f"mean_{of}")
         label = (

@@ -9,11 +9,14 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from qlearnlab.analysis.diagnosis.exact_answers import can_compare
+from qlearnlab.analysis.exact.iteration import Iterate
 from qlearnlab.analysis.exact.solution import Solution
 from qlearnlab.errors import InputError
+from qlearnlab.runs.run import Run
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views.plots import style
 from qlearnlab.views.plots.chart import Chart, MapLayer
+from qlearnlab.views.plots.state_chart import state_chart
 from qlearnlab.views.subjects import gamma_of, table_of, visits_of
 from qlearnlab.worlds.reach import UNREACHED, fewest_steps
 from qlearnlab.worlds.table import TableWorld
@@ -22,10 +25,10 @@ PANEL_INCHES, LARGEST_CELL_INCHES = 6.5, 1.2
 
 
 @style.styled()
-def policy_map(subject: Any) -> Figure:
+def policy_map(subject: Any, *, labels: Any = None) -> Figure:
     q = table_of(subject)
     if not (world := q.world.model) or not world.grid:
-        raise InputError(f"{q.world.name} has no map to draw a policy on. Try the kind 'table'.")
+        return state_chart(q, labels)
     rows, columns = len(world.grid.tiles), len(world.grid.tiles[0])
     layers = _layers(subject, q, world)
 
@@ -63,6 +66,9 @@ def policy_map(subject: Any) -> Figure:
 def _layers(subject: Any, q: QTable, world: TableWorld) -> list[MapLayer]:
     if isinstance(subject, Solution):
         return [_exact(subject, subject.policy)]
+    if isinstance(subject, Iterate):
+        title, known = f"After {subject.number:,}", np.ones(len(q), bool)
+        return [MapLayer(title, subject.values, subject.policy, known)]
     policy, visits, gamma = q.policy(), visits_of(q), gamma_of(subject)
     # An imported table has no visit counts, so also look for changed values.
     known = (q.array != q.initial).any(axis=1) | (False if visits is None else visits > 0)
@@ -72,6 +78,9 @@ def _layers(subject: Any, q: QTable, world: TableWorld) -> list[MapLayer]:
     if gamma is not None and can_compare(subject):
         with contextlib.suppress(InputError):  # At gamma 1 there may be no exact values.
             solution = Solution(world, gamma, world.max_steps)
+            if isinstance(subject, Run) and subject.settings.exploration == "policy":
+                exact = next(solution.policy_iteration(subject.settings.policy))
+                return [learned, MapLayer("Exact", exact.values, exact.policy, known)]
             right = solution.optimal[np.arange(len(q)), policy]
             # Among equally good actions, show the learner's, so that the two differ only in errors.
             return [

@@ -35,7 +35,8 @@ def plot_sweep_curves(
     windows = {curve.window for curve in curves if len(curve.x)}
     per = f" (means per {max(windows):,})" if len(windows) == 1 and windows != {1} else ""
     name = {"score": sweep.design.score_name, "length": "episode length"}.get(of, of)
-    axes.set(xlabel=f"{by} of training{per}", ylabel=f"{name} while exploring")
+    name = sweep.title(of) if of in sweep.design.measures else f"{name} while exploring"
+    axes.set(xlabel=f"{by} of training{per}", ylabel=name)
     axes.set_title(f"{sweep.world}: {_about(sweep, len(places))}, with 95% bands", wrap=True)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(style.count_ticks())
@@ -97,7 +98,9 @@ def plot_sweep_heatmap(sweep: Sweep, measure: str | None = None) -> Figure:
     if sum(len(tick.get_text()) + 2 for tick in axes.get_xticklabels()) > 60:
         axes.tick_params("x", labelrotation=45)
     axes.set_title(f"{sweep.world}: means of {words.counted(len(sweep.seeds), 'seed')}")
-    figure.supxlabel("* the highest, and those not clearly below it", size=12, c=style.FAINT_INK)
+    best = sweep.ends(measure)[0]
+    side = "below" if best == "highest" else "above"
+    figure.supxlabel(f"* the {best}, and those not clearly {side} it", size=12, c=style.FAINT_INK)
     return figure
 
 
@@ -112,7 +115,8 @@ def _spread(sweep: Sweep, most: int, measure: str | None = None) -> list[int]:
 
 def _about(sweep: Sweep, shown: int) -> str:
     seeds, total = words.counted(len(sweep.seeds), "seed"), len(sweep.labels)
-    return seeds if shown == total else f"{shown} of {total:,}, highest to lowest, on {seeds}"
+    order = "highest to lowest" if sweep.ends()[0] == "highest" else "lowest to highest"
+    return seeds if shown == total else f"{shown} of {total:,}, {order}, on {seeds}"
 
 
 def _short(value: object) -> str:

@@ -8,10 +8,11 @@ import gymnasium
 from gymnasium.envs.registration import parse_env_id
 from gymnasium.wrappers import TimeLimit
 
-from qlearnlab.base.declared import Whole
+from qlearnlab.base.declared import Whole, checked
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.literals import is_lost, to_json
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.options import Options
 from qlearnlab.worlds.python.attributes import attributes_of
 from qlearnlab.worlds.python.modes import in_mode
 from qlearnlab.worlds.python.old_gym import is_old, layers_of
@@ -70,15 +71,20 @@ def from_id(env_id: str, options: dict[str, Any], arguments: dict[str, Any]) -> 
 
 
 def from_class(cls: Any, options: dict[str, Any], arguments: dict[str, Any]) -> World:
+    seeding = checked(Options, {"problem_seed": arguments.pop("problem_seed", None)}, "option")
     try:
         inspect.signature(cls).bind(**arguments)
     except TypeError as error:
         raise InputError(f"Cannot make {cls.__name__}: {error}.") from None
     stored = _stored(arguments)  # First, since the class may change them
-    with IsolatedRandom(0):  # A maze that is drawn at random is then the same in every process.
+    # A maze that is drawn at random is then the same in every process.
+    chance = IsolatedRandom(seeding.get("problem_seed", 0))
+    before = chance.waiting
+    with chance:
         env = cls(**arguments)
     world = _from_environment(env, options)
-    world.options |= stored
+    world.options |= stored | seeding
+    world.is_drawn = chance.has_drawn_since(before)
     return world
 
 

@@ -99,6 +99,8 @@ class PythonWorld(World):
         environment = self.environment
         if self._fresh_env:
             environment = Environment(self._fresh_env(), self._chosen_actions, self.has_masks)
+        elif self.plays_in_copies:
+            environment = _copy_of(environment, self.name)
         return PythonSimulation(environment, self.shared, rng, locate, self._in_words)
 
     def features(self) -> Features:
@@ -167,6 +169,15 @@ class PythonWorld(World):
             self.use_bounds(binning.choose_bounds(declared, declared.T))
         elif not self.shared:  # The user's own world waits for a run, whose budget limits this.
             self.find_bounds()
+
+
+def _copy_of(environment: Environment, name: str) -> Environment:
+    try:
+        return copy.deepcopy(environment)
+    except Exception as error:  # An object's own __reduce__ may raise anything.
+        raise InputError(
+            f"Tests during training play in a copy of {name}, which cannot be copied ({error})."
+        ) from error
 
 
 def _declared_bounds(space: Any) -> np.ndarray:

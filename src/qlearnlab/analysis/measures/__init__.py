@@ -1,0 +1,1 @@
+"""Numbers that say how well a run has learned: at its end, or as it trains."""
