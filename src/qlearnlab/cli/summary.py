@@ -13,8 +13,8 @@ from qlearnlab.analysis.diagnosis.checks import findings_in
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.exact.solution import Solution
+from qlearnlab.analysis.measures.names import RECENT_EPISODES
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
-from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.base.declared import checked
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.loop import ENDLESS

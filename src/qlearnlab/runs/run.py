@@ -17,6 +17,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs import run_file, saved_world
 from qlearnlab.runs.callbacks import Callback, EachEpisode
 from qlearnlab.runs.checkpoints import Checkpoints
+from qlearnlab.runs.coverage import Coverage
 from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.engine import Engine
 from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
@@ -24,10 +25,10 @@ from qlearnlab.runs.history import History
 from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.moving import check_move
-from qlearnlab.runs.own_loop import OwnLoop, ending_of
+from qlearnlab.runs.own_loop import OwnLoop
 from qlearnlab.runs.pacing import chunk_sizes, deferred_interrupt
 from qlearnlab.runs.policies import with_policy
-from qlearnlab.runs.settings import Settings, check_given, overlay, own_settings
+from qlearnlab.runs.settings import Settings, algorithm_in, check_given, overlay, own_settings
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork
 from qlearnlab.values.qtable import LearnedTable
@@ -42,6 +43,7 @@ OnEpisode = Callable[["Run"], Any] | None
 _SAVED = (
     "given",
     "changes",
+    "coverage",
     "imported_from",
     "imported_columns",
     "last_episode",
@@ -90,9 +92,11 @@ class Run:
         given = check_given(settings)
         made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
         given = with_policy(made, given)
+        if made.mode == OwnLoopWorld.mode and algorithm_in(given).agent.has_network:
+            raise InputError(f"{given['algorithm']} needs a world. Without one, use a table.")
         self._set_up(made, settings_for(made, given), given)
         if world is None:
-            self._own_loop().get_ready()  # It compiles now, and not when the robot is moving.
+            self._own_loop()  # It compiles now, and not when the robot is moving.
 
     @classmethod
     def with_settings(cls, world: World, settings: Settings, given: dict[str, Any]) -> "Run":
@@ -108,6 +112,7 @@ class Run:
         self.imported_from: str | None = None  # The name of the file that its table came from
         self.imported_columns: list[str] | None = None  # Their order there, if the user gave it
         self.trained_in: str | None = None  # If it was loaded into another world, its own
+        self.coverage: Coverage | None = None  # Of the log, if `ql.fit` made it
         self.seconds = 0.0  # Spent training
         self.moved_at: list[int] = []  # The steps at which its world was replaced
         self.measures: dict[str, list[float]] = {}  # Columns, with a row for each measurement
@@ -126,7 +131,7 @@ class Run:
         if not self.has_table:
             raise InputError(f"A {self.settings.algorithm} run has a network, not a table.")
         if self._loop:
-            self._loop.steps_left = 0  # Values may be set, and rows added.
+            self._loop.expect_changes()
         follows_policy = self.settings.exploration == "policy"
         return LearnedTable(self.store, self.agent.explorer.chances if follows_policy else None)
 
@@ -198,6 +203,7 @@ class Run:
 
         Settings may change, and so may the `world`.
         """
+        self.world.check_can_play()
         self.change(**settings)
         self.learner.refresh()
         if self.world.shared:  # Or the result would depend on whether it was evaluated meanwhile.
@@ -285,6 +291,7 @@ class Run:
 
     def advance_to(self, step: int) -> None:
         """Train until this many steps have been taken in all, whatever the budget."""
+        self.world.check_can_play()
         step, chunks = COUNT.check("step", step), chunk_sizes(self.world)
         self.learner.refresh()
         patience, self.engine.patience = self.engine.patience, ENDLESS
@@ -296,6 +303,7 @@ class Run:
 
     def step(self, action: Hashable | None = None) -> Step:
         """Take one step, with this action or the agent's own, and learn from it."""
+        self.world.check_can_play()
         column = None if action is None else self.world.column_of(action)
         self.learner.refresh()
         agent, engine = self.learner.ready()[0], self.engine
@@ -336,8 +344,8 @@ class Run:
 
         `truncated` says that it was only cut short, so that `next_state` still has a future.
         """
-        loop, ending = self._loop or self._own_loop(), ending_of(terminated, truncated)
-        loop.learn(state, action, reward, next_state, ending, next_action_mask)
+        loop = self._loop or self._own_loop()
+        loop.learn(state, action, reward, next_state, (terminated, truncated), next_action_mask)
 
     def scene(self) -> Scene:
         """The learner's world as it stands."""
@@ -368,7 +376,7 @@ class Run:
         """Write a .qrun file, replacing any that is there only once the new one is whole."""
         if self.imported_from == typed_path(path).name:
             raise InputError(
-                f"{path} is the table that this run imported. Save the run as a .qrun."
+                f"{path} is the table that this run imported. Save the run as a new .qrun."
             )
         with atomic_write(path) as file:
             self.write(file)
@@ -406,7 +414,8 @@ class Run:
         run_file.write(file, header, folders)
 
     def _own_loop(self) -> OwnLoop:
-        if self.world.can_play or not self.has_table or self.world.endings != ENDINGS:
+        takes_any_step = self.store.states.grows and self.world.endings == ENDINGS
+        if self.world.can_play or not (self.has_table and takes_any_step):
             raise InputError(
                 "choose and learn are for a table with no world, as from ql.Run(actions=[...]). "
                 "With a world, use step to learn and act to play."
@@ -442,7 +451,9 @@ class Run:
 
     def __repr__(self) -> str:
         trained = f"{self.episodes:,} episodes, {self.steps:,} steps"
-        where = f"{self.world.name} ({self.world.mode})"
+        if self.coverage:
+            trained = f"fitted to {self.coverage.in_brief()}" + f"; {trained}" * (self.steps > 0)
+        where = self.world.name + f" ({self.world.mode})" * (self.world.mode != OwnLoopWorld.mode)
         return f"<Run of {self.settings.algorithm} on {where}: {trained}>"
 
 
