@@ -27,12 +27,14 @@ class Agent:
     rng: Rng  # Has random(), below(count) and normal()
     noisy: bool  # Whether the same action in the same state may turn out differently
     truncated: bool  # Whether a limit has just cut the episode short
-    explored: bool  # Whether `explore` last picked its action at random
+    explored: bool  # Whether `explore` last picked its action to explore
     watched: bool  # Whether the terms of this step's update will be shown
 
     # What the methods below work with
     values: Any  # The `Values` that `q` belongs to
     explorer: Any
+    explores_apart: bool  # Whether exploring is kept out of the policy that is being learned
+    reversals: Any  # With alpha_decay="reversals", these count in place of visits.
     first_alpha: float  # With alpha_decay="visits": alpha before any visit...
     least_alpha: float  # ...its floor...
     halving_visits: float  # ...and the visits that halve it. Otherwise this is 0.
@@ -98,9 +100,12 @@ class Agent:
         return update
 
     def alpha_for(self, state: int, action: int) -> float:
-        """The learning rate of any state and action. It differs only if it decays with visits."""
+        """The learning rate of any state and action. It differs only if each decays by itself."""
         if not rarely(self.halving_visits > 0):
             return self.alpha
+        if self.reversals.are_counted():
+            left = self.reversals.share(state, action, self.halving_visits)
+            return max(self.least_alpha, self.first_alpha * left)
         share = self.halving_visits / (self.halving_visits + self.values.visits_to(state, action))
         return max(self.least_alpha, self.first_alpha * share)
 

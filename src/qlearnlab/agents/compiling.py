@@ -23,6 +23,7 @@ START, CHOOSE, LEARN, END = range(len(HOOKS))
 USED = (
     *(*HOOKS, "alpha_for", "values", "n_actions", "alpha", "gamma", "epsilon"),
     *("first_alpha", "least_alpha", "halving_visits", "truncated", "explored", "watched"),
+    *("explorer", "reversals"),
 )
 
 
@@ -98,7 +99,7 @@ class Bridge(Agent):
     """A compiled agent that calls a Python one, so that the loop and the world stay compiled."""
 
     def __init__(self, agent: Agent) -> None:
-        vars(self).update({name: vars(agent)[name] for name in (*USED[5:], "rng", "explorer")})
+        vars(self).update({name: vars(agent)[name] for name in (*USED[5:], "rng")})
         self.passed = np.zeros(15)
         self.has_choose = _has_choose(agent)
         self._callback = _callback(agent, self.passed.data)  # Held, so that its address lasts

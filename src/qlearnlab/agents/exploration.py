@@ -1,7 +1,11 @@
-"""How an agent chooses while it trains, and what a state is worth if it chooses that way."""
+"""Ways to explore. Each has three methods.
+
+`choose` picks an action in training, and `expected` says what a state is worth if it picks that
+way. `observe` is told of each step, once the agent has learned from it.
+"""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qlearnlab.base.compiler import compiled, jitable, rarely
 from qlearnlab.base.rng import Rng
@@ -35,6 +39,11 @@ class EpsilonGreedy(NamedTuple):
                 total, count = total + values[state, action], count + 1
         return (1 - epsilon) * values.best(state) + epsilon * total / count
 
+    def observe(
+        self, agent: Any, state: int, action: int, next_state: int, terminated: bool
+    ) -> None:
+        pass
+
 
 @compiled
 class Softmax(NamedTuple):
@@ -57,6 +66,11 @@ class Softmax(NamedTuple):
             weight = self.weight(values, state, action, best)
             weighted, total = weighted + weight * values[state, action], total + weight
         return weighted / total
+
+    def observe(
+        self, agent: Any, state: int, action: int, next_state: int, terminated: bool
+    ) -> None:
+        pass
 
     def weight(self, values: Values, state: int, action: int, best: float) -> float:
         if not values.allows(state, action):

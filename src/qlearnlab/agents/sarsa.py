@@ -3,11 +3,12 @@
     Q(s, a) += α × (r + γ × Q(s', a') - Q(s, a))
 
 a' is the action that it really takes next. So it learns the values of its own way of playing,
-exploration included.
+exploration included. Exploring by novelty is no part of that way, so there a' is the best action.
 """
 
 from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.update import Update
+from qlearnlab.base.compiler import rarely
 
 NONE = -1
 
@@ -31,6 +32,8 @@ class Sarsa(Agent):
         if not terminated:
             self.next_state, self.next_action = next_state, self.explore(next_state)
             future = self.q[next_state, self.next_action]
+            if rarely(self.explores_apart):
+                future = self.best(next_state)
         return self.update(state, action, reward, future)
 
     def is_sound(self) -> bool:

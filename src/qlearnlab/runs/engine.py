@@ -43,7 +43,7 @@ class Engine:
             now["epsilon"] = epsilon_schedule(settings)
         if changed & {"alpha", "alpha_min", "alpha_decay"}:
             now["alpha"] = alpha_schedule(settings)
-            now["halving_visits"] = MOST_HALVING_VISITS * (settings.alpha_decay == "visits")
+            now["halving_visits"] = MOST_HALVING_VISITS * (settings.alpha_decay != "budget")
 
     @property
     def epsilon(self) -> float:

@@ -12,7 +12,9 @@ from qlearnlab.agents import memory
 from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.compiling import ReadyAgent
 from qlearnlab.agents.exploration import EpsilonGreedy, Softmax
+from qlearnlab.agents.novelty import new_novelty
 from qlearnlab.agents.player import Player
+from qlearnlab.agents.reversals import new_reversals
 from qlearnlab.base.arrays import Arrays, require
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng, stream
@@ -25,6 +27,7 @@ from qlearnlab.values.table_store import TableStore
 from qlearnlab.worlds.world import World
 
 MEMORY, GLOBAL_RANDOM = "memory.", "global_random"  # In a snapshot
+NOVELTY, REVERSALS = "run's novelty", "run's reversals"
 SHAPE_OF_NETWORK = ("hidden_layers", "dueling", "replay_size", "reward_unit")
 _INSTEAD = {
     "q": "To fill it, write self.q[:] = ...",
@@ -97,7 +100,7 @@ class Learner:
             raise
         self.store.gamma = settings.gamma
         if new != old and self._unread is not None:
-            self._unread = {n: v for n, v in self._unread.items() if n == f"{MEMORY}rng.state"}
+            self._unread = _without_algorithm(self._unread, MEMORY)
 
     def snapshot(self) -> Arrays:
         if not self.store.is_table and not self.store.world.can_play:
@@ -138,9 +141,11 @@ class Learner:
         kept = {n.removeprefix(MEMORY): v for n, v in saved.items() if n.startswith(MEMORY)}
         agent = self.agent
         if algorithm.is_built_in:
-            require(kept.keys() == self._memory().keys() or len(kept) == 1, "memory")
+            is_blank = kept.keys() == _without_algorithm(kept).keys()
+            require(kept.keys() == self._memory().keys() or (kept and is_blank), "memory")
         memory.restore(kept, agent, algorithm.is_built_in)
         require(agent.is_sound(), "memory")
+        require(not agent.explores_apart or agent.explorer.is_sound(), "memory")
         if GLOBAL_RANDOM in saved:
             self._random = IsolatedRandom(0)
             self._random.restore(saved[GLOBAL_RANDOM])
@@ -154,7 +159,7 @@ class Learner:
         settings = settings or self.settings
         kept = memory.memory_of(old, settings.own)
         if settings.algorithm != self.settings.algorithm:
-            kept = {"rng.state": kept["rng.state"]}
+            kept = _without_algorithm(kept)
         with self._values_kept():
             agent = self._new_agent(self.store.values)
         memory.carry_over(kept, agent)
@@ -181,6 +186,12 @@ class Learner:
         agent.noisy = store.world.noisy
         if settings.exploration == "softmax":
             agent.explorer = Softmax(settings.temperature)
+        # What these two keep is saved with the agent's memory, so they get a second name there.
+        if settings.exploration == "novelty":
+            agent.explorer = vars(agent)[NOVELTY] = new_novelty(agent.q.shape)
+            agent.explores_apart = True
+        if settings.alpha_decay == "reversals":
+            agent.reversals = vars(agent)[REVERSALS] = new_reversals(agent.q.shape)
         vars(agent).update(settings.own)
         if settings.algorithm.is_built_in:
             agent.setup()
@@ -239,10 +250,10 @@ def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
     agent.q, agent.visits = (
         (values.array, values.visits) if isinstance(values, Table) else (values, None)
     )
-    agent.n_actions = values.actions()
+    agent.n_actions, agent.reversals = values.actions(), new_reversals()
     agent.alpha = agent.gamma = agent.epsilon = 0.0
     agent.first_alpha = agent.least_alpha = agent.halving_visits = 0.0
-    agent.noisy = agent.truncated = agent.explored = agent.watched = False
+    agent.noisy = agent.truncated = agent.explored = agent.watched = agent.explores_apart = False
     return agent
 
 
@@ -254,7 +265,14 @@ def _warn_once(class_id: int, sentence: str) -> None:
 
 def _makeup(settings: Settings) -> tuple[Any, ...]:
     """What an agent is built from. The loop hands it the other settings as it goes."""
-    return settings.algorithm.agent, settings.own, settings.exploration, settings.temperature
+    exploring = settings.exploration, settings.temperature
+    return settings.algorithm.agent, settings.own, settings.alpha_decay, *exploring
+
+
+def _without_algorithm(kept: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The part of an agent's memory that another algorithm can carry on with."""
+    shared = tuple(f"{prefix}{name}." for name in ("rng", NOVELTY, REVERSALS))
+    return {name: value for name, value in kept.items() if name.startswith(shared)}
 
 
 def _new_store(world: World, settings: Settings) -> Any:

@@ -103,8 +103,11 @@ def play(
             if rarely(is_unusual):
                 agent.alpha, notes.explored = agent.alpha_for(state, action), agent.explored
             update = _learn(agent, state, action, reward, next_state, ending > 0, notes, orders)
-            if rarely(orders.watched):
-                _note(notes, action, reward, ending, update)
+            if rarely(is_unusual):
+                if agent.reversals.are_counted():
+                    agent.reversals.note(state, action, update.new_value - update.value)
+                if rarely(orders.watched):
+                    _note(notes, action, reward, ending, update)
             now.steps += 1
             changed |= update.new_value != update.value
             state, total_reward = next_state, total_reward + reward
@@ -169,6 +172,7 @@ def _learn(
     agent.values.count_visit(state, action)
     if orders.checks_learn is not None:
         notes.hook = NO_HOOK
+    agent.explorer.observe(agent, state, action, next_state, terminated)
     return or_else(told, seen)
 
 

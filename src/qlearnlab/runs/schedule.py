@@ -1,6 +1,6 @@
 """How epsilon and alpha decay. A schedule is fixed when training starts, and saved with the run."""
 
-from qlearnlab.runs.settings import Settings
+from qlearnlab.runs.settings import WITH_EPSILON, Settings
 
 DECAYING_SHARE = 0.8  # The rest of the budget is spent at the floor.
 DEEPEST_DECAY = 1e-6  # Used in place of a minimum of 0, which multiplying never reaches.
@@ -9,7 +9,7 @@ Schedule = tuple[float, float, float, float]  # As the loop's SCHEDULE
 
 
 def epsilon_schedule(settings: Settings) -> Schedule:
-    if settings.exploration != "epsilon-greedy":
+    if settings.exploration not in WITH_EPSILON:
         return _fixed(0.0)
     if settings.epsilon_start is None:
         return _fixed(settings.epsilon or 0.0)
@@ -20,7 +20,7 @@ def epsilon_schedule(settings: Settings) -> Schedule:
 
 
 def alpha_schedule(settings: Settings) -> Schedule:
-    if settings.alpha_decay == "visits":
+    if settings.alpha_decay != "budget":
         return settings.alpha, settings.alpha_min or 0.0, 1.0, 1.0
     if settings.alpha_min is None:
         return _fixed(settings.alpha)

@@ -13,10 +13,12 @@ from qlearnlab.worlds.options import Options
 
 TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
 EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
-# Settings that mean something only with one way of exploring
-EXPLORATION_OF = {"temperature": "softmax"} | dict.fromkeys(
-    ("epsilon", *EPSILON_DECAY), "epsilon-greedy"
-)
+EPSILONS, WITH_EPSILON = ("epsilon", *EPSILON_DECAY), ("epsilon-greedy", "novelty")
+# Settings that mean something only with some ways of exploring
+EXPLORATION_OF = {"temperature": ("softmax",)} | dict.fromkeys(EPSILONS, WITH_EPSILON)
+# With novelty, epsilon is the share of steps spent exploring. It needs to be higher than a chance.
+BY_NOVELTY = {"exploration": "novelty", "epsilon_start": 1.0, "epsilon_min": 0.2}
+AT_RANDOM = {"exploration": "epsilon-greedy", "epsilon_start": 1.0, "epsilon_min": 0.01}
 
 SEED = Whole(0, 2**63 - 1)
 SHARE = Real(0, 1)
@@ -44,14 +46,14 @@ class Settings:
     alpha_min: Annotated[float | None, SHARE, "Let alpha decay, down to this."] = None
     alpha_decay: Annotated[
         str,
-        Choice(("budget", "visits")),
-        "Decay alpha over the budget, or for each state and action as it is visited.",
+        Choice(("budget", "visits", "reversals")),
+        "Decay alpha over the budget, or for each value as it is visited or changes direction.",
     ] = "budget"
     gamma: Annotated[float, SHARE, "The discount: what a reward one step later is worth."] = 0.99
     initial_q: Annotated[float, Real(), "The initial value. A high one makes it explore."] = 0.0
 
     exploration: Annotated[
-        str, Choice(("epsilon-greedy", "softmax")), "How actions are chosen in training."
+        str, Choice(("epsilon-greedy", "softmax", "novelty")), "How actions are chosen in training."
     ] = "epsilon-greedy"
     epsilon: Annotated[float | None, SHARE, "A fixed chance of a random action."] = None
     epsilon_start: Annotated[float | None, SHARE, "Where a decaying epsilon starts."] = None
@@ -134,7 +136,7 @@ def applies(name: str, values: Mapping[str, Any]) -> bool:
     """Whether a setting has any effect together with these, which may be incomplete."""
     algorithm = algorithm_in(values)
     if name in EXPLORATION_OF:
-        return (values.get("exploration") or Settings.exploration) == EXPLORATION_OF[name]
+        return (values.get("exploration") or Settings.exploration) in EXPLORATION_OF[name]
     if name in TABLE_ONLY:
         return not algorithm.agent.has_network
     return name in declarations(Settings) or name in algorithm.declared
@@ -180,6 +182,14 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
         drop("episodes", "steps", "patience")
     if "alpha" in given:
         drop("alpha_min", "alpha_decay")
+    # An epsilon that is given alone means epsilon-greedy.
+    was_novelty = kept.get("exploration") == "novelty"
+    is_novelty = was_novelty and given.keys().isdisjoint(EPSILONS)
+    if "exploration" in given:
+        is_novelty = given["exploration"] == "novelty"
+    if is_novelty != was_novelty:
+        drop(*EPSILONS)
+        kept |= BY_NOVELTY if is_novelty else AT_RANDOM
     if "epsilon" in given:
         drop(*EPSILON_DECAY)
     if given.keys() & set(EPSILON_DECAY):
@@ -204,6 +214,6 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
 
 def _condition_for(name: str) -> str:
     if name in EXPLORATION_OF:
-        return f"exploration is {EXPLORATION_OF[name]!r}"
+        return f"exploration is {' or '.join(map(repr, EXPLORATION_OF[name]))}"
     owners = [repr(each) for each in BUILT_IN.values() if name in each.declared]
     return f"algorithm is {' or '.join(owners) or 'the class that declares it'}"

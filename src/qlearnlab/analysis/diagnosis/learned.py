@@ -15,7 +15,7 @@ class TableEvidence:
         self.run, self.settings = run, run.settings
 
     def alpha_stays_high(self, high: float = HIGH_ALPHA) -> bool:
-        return self.settings.alpha_decay != "visits" and self.run.alpha >= high
+        return self.settings.alpha_decay == "budget" and self.run.alpha >= high
 
     def may_forget(self, high_alpha: float) -> bool:
         return self.run.world.noisy and self.alpha_stays_high(high_alpha)

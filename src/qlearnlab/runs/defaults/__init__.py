@@ -1,4 +1,4 @@
-"""The settings that a run gets when it is given none. They follow from the world."""
+"""The settings that a run is not given. They follow from the world and the algorithm."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -35,9 +35,8 @@ def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
 def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     """What learns well in a world like this, whatever its lesson or its textbook uses."""
     algorithm = algorithm_in(given)
-    given = {**given, "algorithm": algorithm.family}
     if algorithm.agent.has_network:
         return for_network(world, given)
     if world.model:
-        return for_table(world.model, given)
-    return world.table_defaults() or for_stepped(world, given)
+        return for_table(world.model, algorithm)
+    return world.table_defaults() or for_stepped(world, algorithm)

@@ -7,7 +7,7 @@ import numpy as np
 
 from qlearnlab.agents.dqn import DQN
 from qlearnlab.runs.defaults.tables import for_table
-from qlearnlab.runs.settings import Settings
+from qlearnlab.runs.settings import Settings, algorithm_in
 from qlearnlab.values.network.store import bytes_per_slot
 from qlearnlab.worlds.world import World
 
@@ -27,7 +27,7 @@ def for_network(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     if model := world.model:
         unit = float(np.abs(model.transitions.reward).max()) / 10
         usual["epsilon_start"] = 1.0  # One state teaches nothing of another, so all must be found.
-        usual["gamma"] = for_table(model, given)["gamma"]
+        usual["gamma"] = for_table(model, algorithm_in(given))["gamma"]
         usual["reward_unit"] = unit if unit >= 1e-9 else 1.0
     usual |= world.network_defaults()
     megabytes = min(REPLAY_MEGABYTES, given.get("memory_limit", Settings.memory_limit) / 2)

@@ -102,7 +102,7 @@ def _world_for(saved: dict[str, Any] | None, source: Any) -> World:
 def _settings_for(found: ParsedTable, world: World) -> dict[str, Any]:
     # Scripts start their tables at zero, so that is what a state they never met is worth.
     given = {"initial_q": 0.0, **found.settings}
-    if settings_for(world, given).alpha_decay == "visits":
+    if settings_for(world, given).alpha_decay != "budget":
         # The usual alpha starts at 1, which would replace each value with a single sample.
         given |= {"alpha": GENTLE_ALPHA, "alpha_decay": "visits"}
     return given

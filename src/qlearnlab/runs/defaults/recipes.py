@@ -1,0 +1,22 @@
+"""How a table explores, and how its alpha falls. They follow from the algorithm."""
+
+from typing import Any
+
+from qlearnlab.agents.agent import Agent
+from qlearnlab.agents.algorithms import Algorithm
+from qlearnlab.agents.sarsa import Sarsa
+from qlearnlab.runs.settings import BY_NOVELTY
+
+AVERAGING = {"alpha": 1.0, "alpha_decay": "reversals"}
+ON_POLICY = {"alpha": 0.5, "alpha_min": 0.003, "epsilon_start": 1.0, "epsilon_min": 0.005}
+
+
+def for_algorithm(algorithm: Algorithm) -> dict[str, Any]:
+    return AVERAGING | BY_NOVELTY if learns_from_any_step(algorithm) else dict(ON_POLICY)
+
+
+def learns_from_any_step(algorithm: Algorithm) -> bool:
+    """One that chooses for itself, or learns from whole episodes, must follow its own policy."""
+    agent = algorithm.agent
+    has_own = (agent.explore, agent.end_episode) != (Agent.explore, Agent.end_episode)
+    return not has_own and agent.choose in (Agent.choose, Sarsa.choose)
