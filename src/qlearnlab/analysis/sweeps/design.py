@@ -1,7 +1,7 @@
 """The design of a sweep: its world, configurations and seeds, as data that JSON can hold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from qlearnlab.base.declared import Choice, Whole
@@ -33,6 +33,8 @@ class Design:
     seeds: list[int]
     measure: str  # Chooses the winner
     evaluation_episodes: int
+    # Settings that were not given, and yet differ: a value for each configuration
+    defaults: dict[str, list[Any]] = field(default_factory=dict, kw_only=True)
 
     @property
     def fresh_seeds(self) -> list[int]:

@@ -139,7 +139,11 @@ def _design(header: dict[str, Any]) -> Design:
         raise ValueError("a seed is listed twice")
     if any(each.keys() != configurations[0].keys() for each in configurations):
         raise ValueError("its configurations have different names")
+    defaults = {name: list(each) for name, each in dict(header.get("defaults", {})).items()}
+    if any(len(each) != len(configurations) for each in defaults.values()):
+        raise ValueError("its defaults do not match its configurations")
     return Design(
+        defaults=defaults,
         world=str(header["world"]),
         needs_code=bool(header["needs_code"]),
         score_name=str(header["score_name"]),

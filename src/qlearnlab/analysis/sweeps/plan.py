@@ -23,6 +23,7 @@ from qlearnlab.analysis.sweeps.design import (
     Design,
     label,
 )
+from qlearnlab.analysis.sweeps.side_effects import differing_defaults
 from qlearnlab.base.declared import Declared, Whole, checked, declarations
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.runs.defaults import settings_for
@@ -79,6 +80,7 @@ def plan(
         seeds=seeds,
         measure=MEASURE.check("measure", measure),
         evaluation_episodes=games,
+        defaults=differing_defaults([each.settings for each in setups], configurations[0]),
     )
     return design, setups
 

@@ -11,6 +11,7 @@ from qlearnlab.analysis.statistics import SIGNIFICANCE, Estimate
 from qlearnlab.analysis.sweeps.curves import BY, OF, MeanCurve, curve
 from qlearnlab.analysis.sweeps.design import MEASURE, MEASURES, Design, label
 from qlearnlab.analysis.sweeps.plan import as_data
+from qlearnlab.analysis.sweeps.side_effects import in_words
 from qlearnlab.analysis.sweeps.trial import FIGURES, TrialResult
 from qlearnlab.analysis.sweeps.verdict import PairedTest, Winner, verdict
 from qlearnlab.base.declared import Whole
@@ -108,7 +109,10 @@ class Sweep:
         return None
 
     def verdict(self, measure: str | None = None) -> str:
-        """What the sweep shows, in one sentence."""
+        """What the sweep shows, and any defaults that changed along with what was swept."""
+        return self._conclusion(measure) + in_words(self.design.defaults)
+
+    def _conclusion(self, measure: str | None) -> str:
         finding = self.winner(measure), self.comparisons(measure), self.title(measure)
         return verdict(*finding, failed=len(self.failures), unfinished=self.total - self.done)
 
@@ -154,6 +158,7 @@ class Sweep:
         return {
             "configuration": self.labels[outcome.configuration],
             **self.configurations[outcome.configuration],
+            **{name: each[outcome.configuration] for name, each in self.design.defaults.items()},
             "seed": outcome.seed,
             **dict(zip(FIGURES, outcome.figures)),
             "error": outcome.error,
