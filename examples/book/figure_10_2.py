@@ -5,7 +5,14 @@ import sys
 import qlearnlab as ql
 
 runs = int(sys.argv[1]) if sys.argv[1:] else 100
-settings = {"algorithm": "sarsa", "tilings": 8, "bins": 8, "epsilon": 0, "gamma": 1, "initial_q": 0}
+settings = {
+    "algorithm": "sarsa",
+    "tilings": 8,
+    "tiles": 8,
+    "epsilon": 0,
+    "gamma": 1,
+    "initial_q": 0,
+}
 budget = {"episodes": 500, "max_steps": 10_000, "evaluation_episodes": 1}
 sweep = ql.sweep("MountainCar-v0", {"alpha": [0.1, 0.2, 0.5]}, seeds=runs, **settings, **budget)
 figure = ql.plot(sweep, "curve", of="length")

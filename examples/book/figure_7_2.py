@@ -12,7 +12,8 @@ grid = {
     "return_steps": [2**k for k in range(10)],
     "alpha": [0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1],
 }
-settings = {"algorithm": "n-step-sarsa", "policy": "random", "episodes": 10, "gamma": 1}
+settings = {"algorithm": "n-step-sarsa", "episodes": 10, "gamma": 1, "initial_q": 0}
+settings |= {"epsilon": 0, "evaluation_episodes": 1}
 world = ql.world(RandomWalk, states=19, left_reward=-1, mode="table")
 sweep = ql.sweep(world, grid, seeds=runs, measure="value_error", measure_every=1, **settings)
 errors = [curve.mean[1:].mean() for curve in sweep.curves(of="value_error")]

@@ -34,7 +34,7 @@ ALGORITHMS: dict[str, type[Agent]] = {
     "monte-carlo": MonteCarlo,
     "dqn": DQN,
 }
-_FAMILIES = {"dyna-q-plus": "dyna-q", "n-step-sarsa": "sarsa", "monte-carlo": "sarsa"}
+_FAMILIES = {"dyna-q-plus": "dyna-q"}
 _NAMES = {cls: name for name, cls in ALGORITHMS.items()}
 _KINDS: dict[type, Kind] = {bool: Switch(), int: Whole(-(2**62), 2**62), float: Real(), str: Text()}
 _METHODS = ("learn", "choose", "setup", "start_episode", "end_episode")

@@ -1,6 +1,6 @@
 """Following a policy that was given, so that its values can be learned. That is prediction."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,11 @@ class GivenPolicy(NamedTuple):
             weight = self.weight(values, state, action)
             weighted, total = weighted + weight * values[state, action], total + weight
         return weighted / total
+
+    def observe(
+        self, agent: Any, state: int, action: int, next_state: int, terminated: bool
+    ) -> None:
+        pass
 
     def weight(self, values: Values, state: int, action: int) -> float:
         if len(self.chances):

@@ -7,7 +7,7 @@ that was never taken there comes first.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qlearnlab.base.compiler import compiled
 from qlearnlab.base.rng import Rng
@@ -40,6 +40,11 @@ class UpperConfidence(NamedTuple):
                 elif bound == highest:
                     total, ties = total + values[state, action], ties + 1
         return total / ties
+
+    def observe(
+        self, agent: Any, state: int, action: int, next_state: int, terminated: bool
+    ) -> None:
+        pass
 
     def log_time(self, values: Values, state: int) -> float:
         time = 1

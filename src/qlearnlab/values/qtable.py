@@ -89,7 +89,7 @@ class LearnedTable(QTable):
         if self._chances is None:
             return super().state_values()
         weights = self._chances if len(self._chances) else self.allowed
-        return np.average(self.array, axis=1, weights=weights)
+        return (self.array * weights).sum(axis=1) / weights.sum(axis=1)
 
     @property
     def array(self) -> np.ndarray:

@@ -69,6 +69,8 @@ class Tracker:
             raise InputError(f"During training, the measure {name} must return a single number.")
         self.step, self.episode = run.steps, run.episodes
         row, columns = {"episode": run.episodes, "step": run.steps} | values, run.measures
+        if columns and columns["step"][-1] == run.steps:  # Measured again, as on resuming
+            row = {name: column.pop() for name, column in columns.items()} | row
         count = len(columns.get("step", ()))
         for name in columns | row:
             columns.setdefault(name, [np.nan] * count).append(row.get(name, np.nan))

@@ -23,6 +23,8 @@ class Design:
     seeds: list[int]
     measure: str  # Chooses the winner
     evaluation_episodes: int
+    # Settings that were not given, and yet differ: a value for each configuration
+    defaults: dict[str, list[Any]] = field(default_factory=dict, kw_only=True)
     more_measures: list[str] = field(default_factory=list)  # Beside those that every sweep takes
     measure_every: int | None = None  # Episodes
 

@@ -24,6 +24,7 @@ from qlearnlab.analysis.sweeps.design import (
     Design,
     label,
 )
+from qlearnlab.analysis.sweeps.side_effects import differing_defaults
 from qlearnlab.base.declared import Declared, Whole, checked, declarations
 from qlearnlab.errors import InputError, unknown
 from qlearnlab.runs.defaults import settings_for
@@ -110,6 +111,7 @@ def plan(
         evaluation_episodes=games,
         more_measures=[name for name in measures if name not in OF_PLAY],
         measure_every=every,
+        defaults=differing_defaults([each.settings for each in setups], configurations[0]),
     )
     return design, setups
 

@@ -13,6 +13,7 @@ from qlearnlab.analysis.statistics import SIGNIFICANCE, Estimate
 from qlearnlab.analysis.sweeps.curves import BY, OF, MeanCurve, curve, measured_curve
 from qlearnlab.analysis.sweeps.design import Design, label
 from qlearnlab.analysis.sweeps.plan import as_data
+from qlearnlab.analysis.sweeps.side_effects import in_words
 from qlearnlab.analysis.sweeps.trial import TrialResult
 from qlearnlab.analysis.sweeps.verdict import PairedTest, Winner, verdict
 from qlearnlab.base.declared import Choice, Whole
@@ -116,7 +117,10 @@ class Sweep:
         return None
 
     def verdict(self, measure: str | None = None) -> str:
-        """What the sweep shows, in one sentence."""
+        """What the sweep shows, and any defaults that changed along with what was swept."""
+        return self._conclusion(measure) + in_words(self.design.defaults)
+
+    def _conclusion(self, measure: str | None) -> str:
         finding = self.winner(measure), self.comparisons(measure), self.title(measure)
         is_loss = self._measure(measure) in LOWER_IS_BETTER
         return verdict(*finding, len(self.failures), self.total - self.done, is_loss)
@@ -176,6 +180,7 @@ class Sweep:
         return {
             "configuration": self.labels[outcome.configuration],
             **self.configurations[outcome.configuration],
+            **{name: each[outcome.configuration] for name, each in self.design.defaults.items()},
             "seed": outcome.seed,
             **dict(zip_longest(self.design.figures, outcome.figures)),
             "error": outcome.error,

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import AttributeTemplate
@@ -37,6 +38,8 @@ INLINED = {
     "no_cpython_wrapper": True,
 }
 _OPERATORS = {"__getitem__": operator.getitem, "__setitem__": operator.setitem}
+
+_array_types: dict[Any, Any] = {}
 
 
 class ObjectType(numba.types.Type):
@@ -99,7 +102,17 @@ def register_named_tuple(cls: Any, options: Mapping[str, Any]) -> None:
 
     @typeof_impl.register(cls)
     def typeof(value: Any, _: Any) -> ObjectType:
-        return type_class(dict(zip(cls._fields, map(numba.typeof, value))))
+        return type_class(dict(zip(cls._fields, map(type_of, value))))
+
+
+def type_of(value: Any) -> Any:
+    """As `numba.typeof`, which is slow for arrays. A sweep asks about the same ones for each run."""
+    if type(value) is not np.ndarray:
+        return numba.typeof(value)
+    key = value.dtype, value.dtype.isalignedstruct, value.ndim, value.flags.num
+    if key not in _array_types:
+        _array_types[key] = numba.typeof(value)
+    return _array_types[key]
 
 
 def _giving(method: Any, only_for: type = object) -> Callable[..., Any]:
