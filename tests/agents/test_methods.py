@@ -54,7 +54,7 @@ def test_exploring_starts_make_only_the_first_action_random():
 @pytest.mark.parametrize("n", [2, 5, 1000])
 def test_n_step_sarsa_follows_the_books_pseudocode(n):
     run = ql.Run("four-by-three", algorithm="n-step-sarsa", return_steps=n, alpha=0.3, epsilon=0.5)
-    run.change(gamma=GAMMA)
+    run.change(gamma=GAMMA, max_steps=10**6)
     q = defaultdict(lambda: run.settings.initial_q)
     for _ in range(10):
         steps = [run.step()]
@@ -139,7 +139,9 @@ def mostly_up(state):
 )
 def test_prediction_learns_the_exact_values_of_a_policy(algorithm, policy):
     run = ql.train("gridworld", policy=policy, algorithm=algorithm, max_steps=50)
-    assert np.allclose(list(run.v.values()), ql.solve(run).policy_values(policy), atol=0.25)
+    errors = list(run.v.values()) - ql.solve(run).policy_values(policy)
+    assert ql.measure(run, "value_error") == pytest.approx(np.sqrt(np.mean(errors**2)))
+    assert np.abs(errors).mean() < 0.1
 
 
 def test_a_run_keeps_its_policy_in_its_file():

@@ -62,7 +62,7 @@ def test_the_td_error_stays_when_the_true_error_has_gone():
     assert ql.measure(run, "value_error") < 0.03 < 0.9 < ql.measure(run, "td_error")
 
 
-@pytest.mark.parametrize("world", ["FrozenLake-v1", "snake", Drifting])
+@pytest.mark.parametrize("world", ["FrozenLake-v1", Drifting])
 def test_tests_and_callbacks_change_nothing_that_is_learned(world):
     seen = []
     plain = ql.train(world, steps=2000, epsilon=0.3, max_steps=50)

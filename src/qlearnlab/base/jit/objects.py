@@ -106,7 +106,7 @@ def register_named_tuple(cls: Any, options: Mapping[str, Any]) -> None:
 
 
 def type_of(value: Any) -> Any:
-    """As `numba.typeof`, which is slow for arrays. A sweep asks about the same ones for each run."""
+    """As `numba.typeof`, which is slow for arrays. Each run of a sweep asks about the same."""
     if type(value) is not np.ndarray:
         return numba.typeof(value)
     key = value.dtype, value.dtype.isalignedstruct, value.ndim, value.flags.num

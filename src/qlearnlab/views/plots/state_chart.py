@@ -21,8 +21,7 @@ MOST_PANELS, MOST_CELLS, MOST_TICKS = 8, 1_000_000, 11
 @style.styled()
 def state_chart(q: QTable, labels: Any = None) -> Figure:
     """A column of panels for each value of the third number: the one that has the fewest."""
-    rows = _rows_to_draw(q)
-    places = _places(q, rows)
+    rows, places = _places(q, _rows_to_draw(q))
     labels = _labels(labels, places.shape[1])
     levels, cells = zip(*(np.unique(column, return_inverse=True) for column in places.T))
     split = min((2, 1, 0), key=lambda part: len(levels[part])) if len(levels) == 3 else None
@@ -80,17 +79,23 @@ def _rows_to_draw(q: QTable) -> np.ndarray:
     return np.flatnonzero(states_in_play(q.world.model)) if q.world.model else np.arange(len(q))
 
 
-def _places(q: QTable, rows: np.ndarray) -> np.ndarray:
+def _places(q: QTable, rows: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """A few states may be of another kind, as a solution's hidden ones are. They are left out."""
     if not len(rows):
         raise InputError("This table has learned nothing yet, so there is no policy to draw.")
-    places = [place for place in (q.states[row] for row in rows) if isinstance(place, tuple)]
-    is_numeric = all(isinstance(part, numbers.Real) for place in places for part in place)
-    if len(places) < len(rows) or not is_numeric or set(map(len, places)) not in ({2}, {3}):
-        raise InputError(
-            f"{q.world.name} has no map to draw a policy on, and its states are not two or three "
-            "numbers. Try the kind 'table'."
-        )
-    return np.array(places, float)
+    for size in (2, 3):
+        places = {row: state for row in rows if _is_numbers(state := q.states[row], size)}
+        if len(places) > len(rows) / 2:
+            return list(places), np.array(list(places.values()), float)
+    raise InputError(
+        f"{q.world.name} has no map to draw a policy on, and its states are not two or three "
+        "numbers. Try the kind 'table'."
+    )
+
+
+def _is_numbers(state: Any, size: int) -> bool:
+    is_sized = isinstance(state, tuple) and len(state) == size
+    return is_sized and all(isinstance(part, numbers.Real) for part in state)
 
 
 def _labels(labels: Any, count: int) -> list[str]:
