@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -58,6 +59,15 @@ def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
         yield f"{visited} of {found.possible:,} ({share}%)."
     else:
         yield f"{visited} of about 10^{round(math.log10(found.possible))}."
+
+
+def _how_full(run: Run) -> str:
+    visits = run.store.values.visits.sum(axis=1)
+    met, cells = visits[visits > 0], math.prod(run.world.options["bins"])
+    if not len(met):
+        return "Training visited none of them."
+    usual = words.counted(int(np.median(met)), "time")
+    return f"Training visited {len(met):,} of the {cells:,} cells, half of those at least {usual}."
 
 
 def evaluation_json(result: Evaluation, random: Evaluation | None) -> dict[str, Any]:
@@ -155,7 +165,8 @@ class Summary:
             ranges = ", ".join(
                 f"{low:.3g} to {high:.3g}" for low, high in run.world.options["bounds"]
             )
-            yield f"States are {' x '.join(map(str, bins))} bins, over {ranges}.\n"
+            yield f"States are {' x '.join(map(str, bins))} bins, over {ranges}."
+            yield f"{_how_full(run)}\n"
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"

@@ -81,6 +81,8 @@ def train(
 def _started(world: "ql.World", given: dict[str, Any], no_extra_steps: bool) -> "ql.Run":
     if no_extra_steps and world.lacks_bounds and not algorithm_in(given).agent.has_network:
         raise InputError("With --no-extra-steps, bins need --bounds, such as [[-1,1],[0,5]].")
+    if no_extra_steps:
+        world.use_bins(None, None)
     return ql.Run(world, **given)
 
 

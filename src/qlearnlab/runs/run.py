@@ -17,7 +17,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs import run_file, saved_world
 from qlearnlab.runs.checkpoints import Checkpoints
 from qlearnlab.runs.coverage import Coverage
-from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.defaults import choose_states, settings_for
 from qlearnlab.runs.engine import Engine
 from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
 from qlearnlab.runs.history import History
@@ -88,6 +88,7 @@ class Run:
         made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
         if made.mode == OwnLoopWorld.mode and algorithm_in(given).agent.has_network:
             raise InputError(f"{given['algorithm']} needs a world. Without one, use a table.")
+        choose_states(made, given)
         self._set_up(made, settings_for(made, given), given)
         if world is None:
             self._own_loop()  # It compiles now, and not when the robot is moving.

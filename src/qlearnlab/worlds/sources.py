@@ -91,7 +91,7 @@ def with_saved_options(
     source: Any, options: dict[str, Any], given: dict[str, Any] | None = None
 ) -> World:
     """The user's own world, with the options that a file remembers and any that are `given`."""
-    bounds = options.get("bounds")
+    bins, bounds = options.get("bins"), options.get("bounds")
     if isinstance(source, World):
         options = {}
     elif not isinstance(source, str | type) and not inspect.isfunction(source):
@@ -99,6 +99,7 @@ def with_saved_options(
         if options.get("mode") not in MODES:
             options.pop("mode", None)
     made = world(source, **_from_file(options), **given or {})
+    made.use_bins(bins, bounds)
     if made.lacks_bounds and bounds is not None:
         made.use_bounds(check_bounds(bounds, len(made.options["bins"])))
     return made

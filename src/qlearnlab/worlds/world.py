@@ -186,6 +186,15 @@ class World(ABC):
         """If it is `shared`: how often it has been stepped, for any purpose."""
         return 0
 
+    def bin_free_floats(self, steps: int, episodes: int) -> None:  # noqa: B027
+        """Choose bins if its states turn out to need them, by random play within both limits.
+
+        Only the first call decides, since a run may depend on the states from then on.
+        """
+
+    def use_bins(self, bins: Any, bounds: Any) -> None:  # noqa: B027
+        """Take the decision that a run file remembers, in place of that one. None means no bins."""
+
     @property
     def lacks_bounds(self) -> bool:
         """Whether it must be played before its observations can be sorted into bins."""

@@ -53,6 +53,7 @@ def import_table(
         found, world = _read(data, PurePath(name).suffix.lower(), world)
         order = column_order(found, world, columns, notes)
         world = world_to_play(found, order, world, masks, notes)
+        world.use_bins(None, None)  # The table has chosen its states.
         run = Run(world, **_settings_for(found, world))
         fill(run, found, order, notes)
     except InputError as error:

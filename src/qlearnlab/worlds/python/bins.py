@@ -10,6 +10,7 @@ from qlearnlab.base.declared import Whole
 from qlearnlab.errors import InputError
 
 USUAL_CELLS = 4096
+STEPPED_CELLS = 1500  # For bins that were not asked for, where steps are slow
 FEWEST_BINS, MOST_BINS = 3, 64  # By default
 UNBOUNDED = 1e6  # Many environments write float32's largest number for "no limit".
 
@@ -47,7 +48,7 @@ def choose_bounds(declared: np.ndarray, seen: np.ndarray) -> list[list[float]]:
     return [[float(f"{limit:.7g}") for limit in pair] for pair in declared]
 
 
-def bins_for_sample(observations: list[Any]) -> dict[str, Any]:
+def bins_for_sample(observations: list[Any], cells: float = USUAL_CELLS) -> dict[str, Any]:
     """`bins` and `bounds` for states that hold a continuous number. For others, nothing.
 
     Beside it, a number with a few evenly spaced values gets a bin for each.
@@ -59,10 +60,11 @@ def bins_for_sample(observations: list[Any]) -> dict[str, Any]:
     if seen.dtype.kind != "f" or not np.isfinite(seen).all():
         return {}
     values = [np.unique(column) for column in seen.T]
-    if not any(len(each) > MOST_BINS and (each % 1).any() for each in values):
+    repeating = max(MOST_BINS, len(seen) // 10)  # No more values than this may be all there are.
+    if not any(len(each) > repeating and (each % 1).any() for each in values):
         return {}
     counts = [len(each) if _are_evenly_spaced(each) else 0 for each in values]
-    cells = USUAL_CELLS / math.prod(filter(None, counts))
+    cells /= math.prod(filter(None, counts))
     shared = _usual_count(cells, counts.count(0))
     bounds = choose_bounds(np.full((len(values), 2), np.inf), seen.astype(float))
     for at, each in enumerate(values):

@@ -61,12 +61,28 @@ class PythonWorld(World):
         self.observation_space = self._space(binned=bins is not None or bounds is not None)
         self.sensing: Sensing | None = None
         self.size = None
+        self._may_need_bins = self.shared and self.observation_space is None
         if self.observation_space is not None:
             self._choose_states(self.observation_space, bins, bounds, usual_bounds)
 
     @property
     def steps_taken(self) -> int:
         return int(self.environment.steps[0])
+
+    def bin_free_floats(self, steps: int, episodes: int) -> None:
+        found = {}
+        if self._may_need_bins and steps > binning.MOST_BINS and episodes:
+            first = atoms(self.plain(self.sample(1)[0]))
+            if any(isinstance(each, float) for each in first):
+                sample = self.sample(min(steps, SAMPLED_STEPS), min(episodes, SAMPLED_STEPS))
+                found = binning.bins_for_sample(sample, binning.STEPPED_CELLS)
+        self.use_bins(found.get("bins"), found.get("bounds"))
+
+    def use_bins(self, bins: Any, bounds: Any) -> None:
+        if self._may_need_bins and bins is not None:
+            self.observation_space = space = self._space(binned=True)
+            self._choose_states(space, bins, bounds, None)
+        self._may_need_bins = False
 
     @property
     def lacks_bounds(self) -> bool:
@@ -156,9 +172,7 @@ class PythonWorld(World):
             raise InputError(f"Only numbers can be sorted into bins, and not {first.tolist()!r}.")
         return spaces.Box(-np.inf, np.inf, first.shape, np.float64)
 
-    def _choose_states(
-        self, space: spaces.Space[Any], bins: Any, bounds: Any, usual_bounds: Any
-    ) -> None:
+    def _choose_states(self, space: Any, bins: Any, bounds: Any, usual_bounds: Any) -> None:
         if (numbers := sum(box.low.size for box, _ in boxes_in(space))) > MOST_NUMBERS:
             raise InputError(
                 f"An observation here holds {numbers:,} numbers, and the limit is "
