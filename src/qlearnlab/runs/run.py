@@ -18,7 +18,7 @@ from qlearnlab.runs import run_file, saved_world
 from qlearnlab.runs.callbacks import Callback, EachEpisode
 from qlearnlab.runs.checkpoints import Checkpoints
 from qlearnlab.runs.coverage import Coverage
-from qlearnlab.runs.defaults import settings_for
+from qlearnlab.runs.defaults import choose_states, settings_for
 from qlearnlab.runs.engine import Engine
 from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
 from qlearnlab.runs.history import History
@@ -94,6 +94,7 @@ class Run:
         given = with_policy(made, given)
         if made.mode == OwnLoopWorld.mode and algorithm_in(given).agent.has_network:
             raise InputError(f"{given['algorithm']} needs a world. Without one, use a table.")
+        choose_states(made, given)
         self._set_up(made, settings_for(made, given), given)
         if world is None:
             self._own_loop()  # It compiles now, and not when the robot is moving.

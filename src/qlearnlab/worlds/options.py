@@ -96,7 +96,7 @@ class Options:
     problem_seed: Annotated[
         int, Whole(0, 2**63 - 1), "Your class: seeds what its __init__ draws. By default 0."
     ]
-    mode: Annotated[str, Choice(MODES), "Your world: step it, or read its table of outcomes."]
+    mode: Annotated[str, Choice(MODES), "Your world: step it, read its table, or compile it."]
 
 
 # A table means something else when one of these changes.

@@ -25,6 +25,7 @@ from qlearnlab.analysis.sweeps.design import (
     Design,
 )
 from qlearnlab.analysis.sweeps.identity import (
+    WORLD,
     Identity,
     first_difference,
     identities,
@@ -83,6 +84,13 @@ def opened(
                 file.write(b"".join(_line(each, sweep.design) for each in outcomes))
 
         yield store
+
+
+def has_another_world(path: PathLike, setups: list[Setup]) -> bool:
+    folder = typed_path(path)
+    with _reporting_os_errors(folder, "read"):
+        stored = _read_header(folder)[1] if (folder / HEADER).is_file() else []
+    return any(old.get(WORLD) != new[WORLD] for old, new in zip(stored, identities(setups[:1])))
 
 
 def _lock(folder: Path, stack: contextlib.ExitStack) -> None:

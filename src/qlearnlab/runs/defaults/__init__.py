@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from qlearnlab.runs.defaults.compiled import for_compiled
 from qlearnlab.runs.defaults.network import for_network
 from qlearnlab.runs.defaults.prediction import for_prediction
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
+from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
 from qlearnlab.worlds.world import World
@@ -28,6 +30,13 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     return overlay(usual if len(of_class) == 1 else overlay(usual, of_class).all_values(), given)
 
 
+def choose_states(world: World, given: Mapping[str, Any]) -> None:
+    """Bin free floats for a table. A real robot spends at most a quarter of the budget on it."""
+    if not algorithm_in(given).agent.has_network:
+        steps, episodes = (given.get(name, ENDLESS) // 4 for name in ("steps", "episodes"))
+        world.bin_free_floats(steps, episodes)
+
+
 def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     preset = dict(world.preset)
     if preset and algorithm_in(given).agent.has_network:  # Its alpha would be far too high.
@@ -45,4 +54,5 @@ def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
         return for_network(world, given)
     if world.model:
         return for_table(world.model, algorithm)
-    return world.table_defaults() or for_stepped(world, algorithm)
+    usual = for_compiled if world.mode == "compiled" else for_stepped
+    return world.table_defaults() or usual(world, algorithm)
