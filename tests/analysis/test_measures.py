@@ -1,6 +1,8 @@
 """Measures of a run: at its end, as it trains, and in a sweep."""
 
 import random
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -156,8 +158,7 @@ def test_mistakes_are_named(call, says):
 
 
 def test_pandas_takes_the_history_and_the_table():
-    import pandas
-
+    pandas = pytest.importorskip("pandas")
     run = ql.train("cliff", episodes=5)
     history = pandas.DataFrame(run.history)
     assert list(history) == ["reward", "score", "length", "epsilon", "ending"]
@@ -172,3 +173,16 @@ def test_states_of_three_numbers_are_drawn_as_a_chart():
     assert hard.get_title("left") == "ace = 0"
     # From a sum of 4 up, against a 10: hit until 16, and then stick.
     assert hard.images[0].get_array()[:, 9].tolist() == [1] * 13 + [0] * 5
+
+
+def test_the_tensorboard_example_logs_every_episode(tmp_path, monkeypatch):
+    events = pytest.importorskip("tensorboardX.proto.event_pb2")
+    monkeypatch.chdir(tmp_path)
+    run = runpy.run_path(str(Path(__file__).parents[2] / "examples/to_tensorboard.py"))["run"]
+    [file] = (tmp_path / "logs").iterdir()
+    data, rewards = file.read_bytes(), []
+    while data:  # A record is its length, a checksum, an event, and another checksum.
+        end = 12 + int.from_bytes(data[:8], "little")
+        values, data = events.Event.FromString(data[12:end]).summary.value, data[end + 4 :]
+        rewards += [each.simple_value for each in values if each.tag == "reward"]
+    assert rewards == run.history.rewards.tolist()

@@ -23,6 +23,8 @@ def check_move(learner: Learner, new: World) -> None:
                 f"This run has {name} {then!r:.200}, and {new.name} has {now!r:.200}. "
                 "It can only move to a world that has the same."
             )
+    if old.mode == "compiled" and old.env is not None and states.grows:
+        raise InputError('A compiled class codes its states in its own way. Use mode="python".')
     if old.size != new.size or (not states.grows and list(states) != list(new.new_states())):
         raise InputError(
             f"{new.name} has other states, so the run cannot move there. If walls come and go, "
