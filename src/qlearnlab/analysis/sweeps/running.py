@@ -57,7 +57,9 @@ def sweep(
         # A folder that was begun by stepping the environment is finished in the same way.
         with contextlib.suppress(InputError):
             stepped = fixed | {"mode": "python"}
-            design, setups = plan(source, grid, seeds, measure, evaluation_episodes, stepped, measure_every)
+            design, setups = plan(
+                source, grid, seeds, measure, evaluation_episodes, stepped, measure_every
+            )
     result, stop = Sweep(design), stop or threading.Event()
     count = _worker_count(workers, scheduler)
     with contextlib.ExitStack() as stack:
