@@ -62,7 +62,7 @@ def chances_of(policy: Any, world: World) -> np.ndarray:
                 chances[row] = _checked(_row(ask(state), state, model), allowed[row], row, model)
     elif not isinstance(policy, str):
         chances = _as_array(policy, allowed.shape)
-        for row in np.flatnonzero(~_is_valid(chances, allowed)):
+        for row in np.flatnonzero(~_is_valid(chances, allowed)).tolist():
             _checked(chances[row], allowed[row], row, model)
     return chances / chances.sum(axis=1, keepdims=True)
 

@@ -16,8 +16,8 @@ TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
 EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
 EPSILONS, WITH_EPSILON = ("epsilon", *EPSILON_DECAY), ("epsilon-greedy", "novelty")
 # Settings that mean something only with some ways of exploring
-EXPLORATION_OF = {"temperature": ("softmax",), "confidence": ("ucb",), "policy": ("policy",)}
-EXPLORATION_OF |= dict.fromkeys(EPSILONS, WITH_EPSILON)
+EXPLORATION_OF: dict[str, tuple[str, ...]] = dict.fromkeys(EPSILONS, WITH_EPSILON)
+EXPLORATION_OF |= {"temperature": ("softmax",), "confidence": ("ucb",), "policy": ("policy",)}
 # With novelty, epsilon is the share of steps spent exploring. It needs to be higher than a chance.
 BY_NOVELTY = {"exploration": "novelty", "epsilon_start": 1.0, "epsilon_min": 0.2}
 AT_RANDOM = {"exploration": "epsilon-greedy", "epsilon_start": 1.0, "epsilon_min": 0.01}
