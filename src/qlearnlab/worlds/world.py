@@ -210,6 +210,10 @@ class World(ABC):
     def features(self) -> "Features":
         """How it shows its states to a network."""
 
+    def faster_mode(self, met: States) -> str | None:
+        """The mode that would suit it better, judged by the states that training has met."""
+        return None
+
     def check_can_play(self) -> None:  # noqa: B027
         """Raise `InputError` with the reason, unless `can_play`."""
 

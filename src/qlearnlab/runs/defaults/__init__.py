@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from qlearnlab.runs.defaults.compiled import for_compiled
 from qlearnlab.runs.defaults.network import for_network
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
@@ -40,4 +41,5 @@ def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
         return for_network(world, given)
     if world.model:
         return for_table(world.model, given)
-    return world.table_defaults() or for_stepped(world, given)
+    usual = for_compiled if world.mode == "compiled" else for_stepped
+    return world.table_defaults() or usual(world, given)

@@ -13,8 +13,10 @@ from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.features.python import PlainFeatures, SpaceFeatures
 from qlearnlab.worlds.features.reading import Features
+from qlearnlab.worlds.plain import atoms
 from qlearnlab.worlds.python import bins as binning
 from qlearnlab.worlds.python.actions import name_of
+from qlearnlab.worlds.python.attributes import unusual_wrappers
 from qlearnlab.worlds.python.environment import Environment
 from qlearnlab.worlds.python.observations import Sensing, boxes_in, needs_bins, sensing
 from qlearnlab.worlds.python.old_gym import as_space
@@ -25,6 +27,7 @@ from qlearnlab.worlds.world import World
 
 MOST_LISTED = 2**16  # Up to this many states all get a row at the start, in their natural order.
 MOST_NUMBERS = 10_000  # In one observation
+MOST_FOR_A_TABLE = 100_000  # States
 SAMPLED_STEPS = 2000
 USUAL_MAX_STEPS = 1000
 
@@ -46,6 +49,7 @@ class PythonWorld(World):
         bins: Sequence[int] | None = None,
         bounds: Any = None,
         masks: bool = True,
+        usual_bounds: Any = None,
     ) -> None:
         self.name, self.env, self.max_steps, self.has_masks = name, env, max_steps, masks
         self._fresh_env, self.portable = fresh_env, fresh_env is not None
@@ -58,7 +62,7 @@ class PythonWorld(World):
         self.sensing: Sensing | None = None
         self.size = None
         if self.observation_space is not None:
-            self._choose_states(self.observation_space, bins, bounds)
+            self._choose_states(self.observation_space, bins, bounds, usual_bounds)
 
     @property
     def steps_taken(self) -> int:
@@ -108,6 +112,16 @@ class PythonWorld(World):
                 return SpaceFeatures(self, space)
         return PlainFeatures(self)
 
+    def faster_mode(self, met: States) -> str | None:
+        if not self.shared or "mode" in self.options:
+            return None
+        numbers = {atom for state in met[:SAMPLED_STEPS] for atom in atoms(state)}
+        fractions = sum(isinstance(each, float) and not each.is_integer() for each in numbers)
+        is_continuous = "bins" in self.options or fractions > binning.MOST_BINS
+        if not is_continuous and (self.size or len(met)) <= MOST_FOR_A_TABLE:
+            return "table"
+        return None if unusual_wrappers(self.env) else "compiled"
+
     def without_masks(self) -> "PythonWorld":
         world = copy.copy(self)
         world.has_masks, world.options = False, self.options | {"masks": False}
@@ -142,7 +156,9 @@ class PythonWorld(World):
             raise InputError(f"Only numbers can be sorted into bins, and not {first.tolist()!r}.")
         return spaces.Box(-np.inf, np.inf, first.shape, np.float64)
 
-    def _choose_states(self, space: spaces.Space[Any], bins: Any, bounds: Any) -> None:
+    def _choose_states(
+        self, space: spaces.Space[Any], bins: Any, bounds: Any, usual_bounds: Any
+    ) -> None:
         if (numbers := sum(box.low.size for box, _ in boxes_in(space))) > MOST_NUMBERS:
             raise InputError(
                 f"An observation here holds {numbers:,} numbers, and the limit is "
@@ -158,9 +174,7 @@ class PythonWorld(World):
         self.options["bins"] = bins = binning.choose_bins(bins, numbers)
         self.size = sensing(space, iter(binning.inner_edges(bins, [[0, 1]] * numbers))).size
 
-        inner, declared = getattr(self.env, "unwrapped", None), _declared_bounds(space)
-        if bounds is None and space is getattr(inner, "observation_space", None):
-            bounds = binning.KNOWN_BOUNDS.get(self.name)
+        declared, bounds = _declared_bounds(space), usual_bounds if bounds is None else bounds
         if bounds is not None:
             self.use_bounds(binning.check_bounds(bounds, numbers))
         elif (np.abs(declared) < binning.UNBOUNDED).all():
