@@ -146,6 +146,11 @@ def fold_product(left: Any, right: Any) -> Any:
     return np.uint64(high ^ low)
 
 
+def as_tuple(index: Any) -> tuple[Any, ...]:
+    """What stands between square brackets, as a tuple even if it is one number."""
+    return index if isinstance(index, tuple) else (index,)
+
+
 def or_else(value: Any, default: R) -> R:
     """The value if it has the same class as the default, and otherwise the default."""
     return value if type(value) is type(default) else default

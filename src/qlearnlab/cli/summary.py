@@ -147,15 +147,8 @@ class Summary:
             f"{words.counted(run.episodes, 'episode')} and {words.counted(run.steps, 'step')} "
             f"in {run.seconds:.2g} s.\n"
         )
-        if not run.has_table:
-            if kept := run.network.kept_step:
-                count = words.counted(len(run.network.validations), "validation")
-                yield f"Kept the network of step {kept:,}, the best of {count}.\n"
-        elif bins := run.world.options.get("bins"):
-            ranges = ", ".join(
-                f"{low:.3g} to {high:.3g}" for low, high in run.world.options["bounds"]
-            )
-            yield f"States are {' x '.join(map(str, bins))} bins, over {ranges}.\n"
+        if sentence := run.store.in_words():
+            yield f"{sentence}\n"
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"

@@ -88,6 +88,8 @@ class Run:
         made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
         if made.mode == OwnLoopWorld.mode and algorithm_in(given).agent.has_network:
             raise InputError(f"{given['algorithm']} needs a world. Without one, use a table.")
+        if made.mode == OwnLoopWorld.mode and given.get("tilings"):
+            raise InputError("tilings need a world, which gives the range of each measurement.")
         self._set_up(made, settings_for(made, given), given)
         if world is None:
             self._own_loop()  # It compiles now, and not when the robot is moving.
@@ -113,22 +115,24 @@ class Run:
         self.store, self.has_table = self.learner.store, self.learner.store.is_table
         simulation = self.store.simulation(stream(settings.seed, "world"), learning=True)
         self.engine = Engine(world, simulation, settings)
-        self.validator = None if self.has_table else Validator(self.learner, self.engine)
+        has_network = settings.algorithm.agent.has_network
+        self.validator = Validator(self.learner, self.engine) if has_network else None
         self._loop: OwnLoop | None = None
         self._use({"alpha", "epsilon", "episodes"})
 
     @property
     def q(self) -> LearnedTable:
         if not self.has_table:
-            raise InputError(f"A {self.settings.algorithm} run has a network, not a table.")
+            raise InputError(f"This {self.settings.algorithm} run has {self.store.kind}, not a table.")
         if self._loop:
             self._loop.expect_changes()
         return LearnedTable(self.store)
 
     @property
     def network(self) -> LearnedNetwork:
-        if self.has_table:
-            raise InputError(f"A {self.settings.algorithm} run has a table, not a network.")
+        if self.validator is None:
+            algorithm = self.settings.algorithm
+            raise InputError(f"This {algorithm} run has {self.store.kind}, not a network.")
         return LearnedNetwork(self.store)
 
     @property
@@ -238,7 +242,8 @@ class Run:
                 last_episode = self.episodes + 1 if must_pause else self.last_episode
                 self.advance(min(steps, self.last_step - self.steps), last_episode)
                 report(self)
-        if not self.settings.algorithm.is_built_in:  # The user's rule may have run off to infinity.
+        # The user's rule may have run off to infinity, and so may values that states share.
+        if not (self.settings.algorithm.is_built_in and self.has_table):
             self.store.check()
 
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
@@ -320,13 +325,20 @@ class Run:
 
         Without `action_mask`, it goes by the mask that training last saw in this state.
         """
-        try:
-            values, allowed = self.store.action_values(observation)
-        except KeyError:
-            raise InputError(f"{observation!r} is no observation of {self.world.name}.") from None
+        values, allowed = self._values_of(observation)
         if action_mask is not None:
             allowed = self.world.allowed_by(action_mask)
         return self.world.gymnasium_action(int(np.where(allowed, values, -np.inf).argmax()))
+
+    def action_values(self, observation: Any) -> dict[Hashable, float]:
+        """What each action is worth for an observation, wherever the values live."""
+        return dict(zip(self.world.actions, self._values_of(observation)[0].tolist()))
+
+    def _values_of(self, observation: Any) -> tuple[np.ndarray, np.ndarray]:
+        try:
+            return self.store.action_values(observation)
+        except KeyError:
+            raise InputError(f"{observation!r} is no observation of {self.world.name}.") from None
 
     def evaluate(self, episodes: int = 100, seed: int = 1) -> Evaluation:
         """Play greedily, learning nothing, on games that training never draws."""

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.algorithms import BUILT_IN, Algorithm, AlgorithmChoice
-from qlearnlab.base.declared import Choice, Declared, Real, Whole, checked, declarations
+from qlearnlab.base.declared import Choice, Declared, Real, Whole, Wholes, checked, declarations
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.options import Options
 
-TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
+NEEDING_ROWS = ("patience", "alpha_decay")
+NOT_FOR_NETWORKS = (*NEEDING_ROWS, "initial_q", "exploration", "tilings")
 EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
 # Settings that mean something only with one way of exploring
 EXPLORATION_OF = {"temperature": "softmax"} | dict.fromkeys(
@@ -49,6 +50,15 @@ class Settings:
     ] = "budget"
     gamma: Annotated[float, SHARE, "The discount: what a reward one step later is worth."] = 0.99
     initial_q: Annotated[float, Real(), "The initial value. A high one makes it explore."] = 0.0
+
+    tilings: Annotated[
+        int | None, Whole(0, 256), "Tile coding: sum this many small tables. 0 keeps one table."
+    ] = None
+    tiles: Annotated[
+        tuple[int, ...] | None,
+        Wholes(Whole(1, 10_000), 32),
+        "With tilings: the tiles across each, for all dimensions or for each.",
+    ] = None
 
     exploration: Annotated[
         str, Choice(("epsilon-greedy", "softmax")), "How actions are chosen in training."
@@ -135,7 +145,11 @@ def applies(name: str, values: Mapping[str, Any]) -> bool:
     algorithm = algorithm_in(values)
     if name in EXPLORATION_OF:
         return (values.get("exploration") or Settings.exploration) == EXPLORATION_OF[name]
-    if name in TABLE_ONLY:
+    if name == "tiles":
+        return bool(values.get("tilings"))
+    if name in NEEDING_ROWS and values.get("tilings"):
+        return False
+    if name in NOT_FOR_NETWORKS:
         return not algorithm.agent.has_network
     return name in declarations(Settings) or name in algorithm.declared
 
@@ -192,12 +206,13 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
 
     values = kept | dict(given)
     settings = Settings.of(values)
-    for name in TABLE_ONLY:
+    for name in NOT_FOR_NETWORKS:
         if not applies(name, values) and getattr(settings, name) != getattr(Settings, name):
-            value = getattr(settings, name)
-            raise InputError(f"{name}={value!r} is for tables, and {settings.algorithm} has none.")
+            value, algorithm = getattr(settings, name), settings.algorithm
+            learner = algorithm if algorithm.agent.has_network else "a run with tilings"
+            raise InputError(f"{name}={value!r} is for tables, and {learner} has none.")
     for name in given:
-        if name not in TABLE_ONLY and not applies(name, values):
+        if name not in NOT_FOR_NETWORKS and not applies(name, values):
             raise InputError(f"{name} applies only when {_condition_for(name)}.")
     return settings
 
@@ -205,5 +220,7 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
 def _condition_for(name: str) -> str:
     if name in EXPLORATION_OF:
         return f"exploration is {EXPLORATION_OF[name]!r}"
+    if name == "tiles":
+        return "tilings is given"
     owners = [repr(each) for each in BUILT_IN.values() if name in each.declared]
     return f"algorithm is {' or '.join(owners) or 'the class that declares it'}"

@@ -8,7 +8,9 @@ import numpy as np
 from qlearnlab.base.arrays import Arrays
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.features.measured import Grids, shifted_grids
 from qlearnlab.worlds.features.reading import QUANTITY, Features, inputs_for
+from qlearnlab.worlds.features.tilings import TileFeatures
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.states import SeenStates, States
 from qlearnlab.worlds.world import Simulation, World
@@ -62,6 +64,9 @@ class AbsentWorld(World):
     def features(self) -> Features:
         return AbsentFeatures(self)
 
+    def tile_features(self) -> TileFeatures:
+        return AbsentFeatures(self)
+
     def check_can_play(self) -> NoReturn:
         raise self.refusal()
 
@@ -76,8 +81,8 @@ class AbsentWorld(World):
         return self.actions[column]
 
 
-class AbsentFeatures(Features):
-    """Without its world, a network has nothing to read."""
+class AbsentFeatures(TileFeatures):
+    """Without its world, a network or a tiling has nothing to read."""
 
     world: AbsentWorld
 
@@ -90,6 +95,12 @@ class AbsentFeatures(Features):
 
     def reading_of(self, observation: Any) -> np.ndarray:
         raise self.world.refusal()
+
+    def count_tiles(self, tilings: int, tiles: Any) -> int:
+        return 0
+
+    def tilings(self, tilings: int, tiles: Any) -> Grids:
+        return shifted_grids(tilings, [1], [(0, 1)])
 
 
 class AbsentSimulation(Simulation):

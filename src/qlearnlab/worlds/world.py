@@ -20,6 +20,7 @@ from qlearnlab.worlds.states import States
 
 if TYPE_CHECKING:
     from qlearnlab.worlds.features.reading import Features
+    from qlearnlab.worlds.features.tilings import TileFeatures
     from qlearnlab.worlds.table import Grid, TableWorld
 
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
@@ -181,6 +182,10 @@ class World(ABC):
         """The same for a network. They are laid over the usual ones."""
         return {}
 
+    def tile_defaults(self) -> dict[str, Any]:
+        """The same for tiles. With `tilings` among them, tiles are how it is usually learned."""
+        return {}
+
     @property
     def steps_taken(self) -> int:
         """If it is `shared`: how often it has been stepped, for any purpose."""
@@ -209,6 +214,13 @@ class World(ABC):
     @abstractmethod
     def features(self) -> "Features":
         """How it shows its states to a network."""
+
+    def tile_features(self) -> "TileFeatures":
+        """How tiles cover its states."""
+        raise InputError(
+            f"tilings are for states that are measurements, such as a position and a speed, and "
+            f"those of {self.name} are not. Leave tilings out, and it learns a table."
+        )
 
     def faster_mode(self, met: States) -> str | None:
         """The mode that would suit it better, judged by the states that training has met."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers, can_compare
-from qlearnlab.analysis.diagnosis.learned import NetworkEvidence, TableEvidence
+from qlearnlab.analysis.diagnosis.learned import EVIDENCE_OF
 from qlearnlab.analysis.diagnosis.replaying import watch_ending
 from qlearnlab.base.numerals import number
 from qlearnlab.runs.defaults import best_known
@@ -36,7 +36,7 @@ class Evidence:
     ) -> None:
         self.run, self.world, self.settings = run, run.world, run.settings
         self.history, self._evaluation = run.history, evaluation
-        self.learned = TableEvidence(run) if run.has_table else NetworkEvidence(run)
+        self.learned = EVIDENCE_OF[run.store.kind](run)
         self._spare_steps, self._steps_before = spare_steps, run.world.steps_taken
 
     @cached_property
@@ -87,6 +87,8 @@ class Evidence:
 
     def advised_with(self, **given: Any) -> Settings:
         given["algorithm"] = self.settings.algorithm
+        if self.settings.tilings is not None:
+            given["tilings"] = self.settings.tilings
         return overlay({"max_steps": self.world.max_steps, **best_known(self.world, given)}, given)
 
     @cached_property

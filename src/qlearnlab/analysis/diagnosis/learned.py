@@ -1,4 +1,6 @@
-"""What the checks ask about the learned values. A table and a network answer differently."""
+"""What the checks ask about the learned values. Each kind of store answers differently."""
+
+from typing import Any
 
 import numpy as np
 
@@ -58,6 +60,9 @@ class NetworkEvidence:
         alpha = rounded(min(self.alpha / 4, advised))
         return Remedy("Lower the learning rate: {}.", {"alpha": alpha})
 
+    def why_unsettled(self) -> str:
+        return f"At alpha {self.alpha:g}, a network's updates overshoot."
+
     def has_changed(self) -> bool:
         return False
 
@@ -66,3 +71,32 @@ class NetworkEvidence:
 
     def novelty(self) -> float:
         return 0.0
+
+
+class TileEvidence(NetworkEvidence):
+    """Tiles count no visits either, but their alpha is on a table's scale."""
+
+    usual_alpha = TableEvidence.usual_alpha
+
+    def __init__(self, run: Run) -> None:
+        self.alpha = run.alpha
+
+    def alpha_stays_high(self, high: float = HIGH_ALPHA) -> bool:
+        return self.alpha >= high
+
+    def may_forget(self, high_alpha: float) -> bool:
+        return self.alpha_stays_high(high_alpha)
+
+    def lower_alpha(self, advised: float) -> Remedy:
+        falling = {"alpha": advised, "alpha_min": rounded(advised / 100)}
+        return Remedy("Let the learning rate fall: {}.", falling)
+
+    def why_unsettled(self) -> str:
+        return f"At alpha {self.alpha:g}, states that share a tile keep undoing each other's updates."
+
+
+EVIDENCE_OF: dict[str, Any] = {
+    "a table": TableEvidence,
+    "a network": NetworkEvidence,
+    "tiles": TileEvidence,
+}

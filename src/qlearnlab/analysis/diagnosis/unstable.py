@@ -61,8 +61,7 @@ def _alpha_too_high(evidence: Evidence) -> str | None:
     elif not (evidence.learned.alpha_stays_high() and evidence.is_low):
         return None
     if not evidence.run.has_table:
-        reason = f"At alpha {evidence.settings.alpha:g}, a network's updates overshoot."
-        return f"{evidence.performance} {reason}"
+        return f"{evidence.performance} {evidence.learned.why_unsettled()}"
     if not evidence.world.noisy:
         return None
     if evidence.exact:

@@ -71,6 +71,16 @@ def _fold_product(context: Any, builder: Any, types: Any, args: Any) -> Any:
     return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), ir.IntType(64))
 
 
+@replaces(
+    compiler.as_tuple,
+    lambda index: index if isinstance(index, numba.types.BaseTuple) else numba.types.Tuple([index]),
+)
+def _as_tuple(context: Any, builder: Any, types: Any, args: Any) -> Any:
+    if types.args[0] != types.return_type:
+        args = [context.make_tuple(builder, types.return_type, args)]
+    return impl_ret_borrowed(context, builder, types.return_type, args[0])
+
+
 @replaces(compiler.or_else, lambda value, default: default)
 def _or_else(context: Any, builder: Any, types: Any, args: Any) -> Any:
     (value, default), (value_type, wanted) = args, types.args

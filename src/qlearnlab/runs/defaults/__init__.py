@@ -7,6 +7,7 @@ from qlearnlab.runs.defaults.compiled import for_compiled
 from qlearnlab.runs.defaults.network import for_network
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
+from qlearnlab.runs.defaults.tiles import for_tiles
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
 from qlearnlab.worlds.world import World
 
@@ -39,6 +40,8 @@ def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     given = {**given, "algorithm": algorithm.family}
     if algorithm.agent.has_network:
         return for_network(world, given)
+    if given.get("tilings", world.tile_defaults().get("tilings")):
+        return for_tiles(world, given)
     if world.model:
         return for_table(world.model, given)
     usual = for_compiled if world.mode == "compiled" else for_stepped

@@ -9,6 +9,7 @@ from typing import Any
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.compiled import lockstep
+from qlearnlab.worlds.compiled.features import CompiledFeatures
 from qlearnlab.worlds.compiled.program import Program
 from qlearnlab.worlds.compiled.sample import Sample, copy_of
 from qlearnlab.worlds.compiled.simulation import CompiledSimulation
@@ -31,6 +32,7 @@ class CompiledWorld(PythonWorld):
     """It works on copies, so the environment that it is given is never stepped."""
 
     mode = "compiled"
+    measured_features = CompiledFeatures
 
     def __init__(self, name: str, env: Any, max_steps: int, **options: Any) -> None:
         self.name, self.max_steps = name, max_steps
@@ -80,9 +82,9 @@ class CompiledWorld(PythonWorld):
         if self._listed is not None:
             first, last = (list(atoms(words.encoded(states[row]))) for row in (0, -1))
             grid = GridRows(bins_for(edges, first, last))
-            return self._playing(rng, lambda: grid)
+            return self.playing(rng, lambda: grid)
         bins, key = bins_for(edges, [0] * count, [0] * count), states.new_key()
-        return self._playing(
+        return self.playing(
             rng, lambda: HashedRows(bins, states.lookup, key, key.view(float), learning)
         )
 
@@ -90,7 +92,7 @@ class CompiledWorld(PythonWorld):
         def tell(_: int) -> int:
             return locate(simulation.observation)
 
-        simulation = self._playing(rng, lambda: PythonRows(id(tell)))
+        simulation = self.playing(rng, lambda: PythonRows(id(tell)))
         return simulation
 
     @cached_property
@@ -99,7 +101,7 @@ class CompiledWorld(PythonWorld):
             return ListedStates(SeenStates(self.sensing.all_states()))
         return None
 
-    def _playing(self, rng: Rng, rows: Callable[[], Any]) -> CompiledSimulation:
+    def playing(self, rng: Rng, rows: Callable[[], Any]) -> CompiledSimulation:
         masked = self.has_masks and self.program.sample.is_masked
         return CompiledSimulation(self.program, rng, masked, rows, self._in_words)
 

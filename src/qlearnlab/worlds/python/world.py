@@ -11,8 +11,10 @@ from gymnasium import spaces
 from qlearnlab.base.literals import to_json
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.features.measured import MeasuredFeatures
 from qlearnlab.worlds.features.python import PlainFeatures, SpaceFeatures
 from qlearnlab.worlds.features.reading import Features
+from qlearnlab.worlds.features.tilings import TileFeatures
 from qlearnlab.worlds.plain import atoms
 from qlearnlab.worlds.python import bins as binning
 from qlearnlab.worlds.python.actions import name_of
@@ -37,6 +39,7 @@ class PythonWorld(World):
 
     mode = "python"
     noisy = True
+    measured_features = MeasuredFeatures
     endings = ENDINGS
 
     def __init__(
@@ -111,6 +114,20 @@ class PythonWorld(World):
             if space is not None and space.is_np_flattenable:
                 return SpaceFeatures(self, space)
         return PlainFeatures(self)
+
+    def tile_features(self) -> TileFeatures:
+        if self.sensing is None:
+            raise InputError(
+                f"tilings are for states that are measurements. If those of {self.name} are, say "
+                "so with bins=8, or give it an observation_space."
+            )
+        if "bins" not in self.options:
+            return super().tile_features()
+        if spaces.flatdim(self.observation_space) != len(self.options["bins"]):  # type: ignore[arg-type]
+            raise InputError(
+                f"tilings need every part of an observation to be a Box, not {self.observation_space}."
+            )
+        return self.measured_features(self)
 
     def faster_mode(self, met: States) -> str | None:
         if not self.shared or "mode" in self.options:

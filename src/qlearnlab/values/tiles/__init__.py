@@ -1,0 +1,1 @@
+"""Tile coding: values that are a sum of small tables."""
