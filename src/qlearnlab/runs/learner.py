@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,10 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.settings import Settings
 from qlearnlab.values.network.store import NetworkStore
-from qlearnlab.values.table import Table
 from qlearnlab.values.table_store import TableStore
 from qlearnlab.worlds.world import World
 
 MEMORY, GLOBAL_RANDOM = "memory.", "global_random"  # In a snapshot
-SHAPE_OF_NETWORK = ("hidden_layers", "dueling", "replay_size", "reward_unit")
 _INSTEAD = {
     "q": "To fill it, write self.q[:] = ...",
     **dict.fromkeys(("alpha", "gamma", "epsilon"), "In the class itself, write `{name} = ...`."),
@@ -78,15 +76,12 @@ class Learner:
     def change(self, settings: Settings) -> None:
         """Carry on with other settings, or raise `InputError` and stay as it is."""
         old, new = self.settings.algorithm, settings.algorithm
-        if old.agent.has_network:
-            for name in ("algorithm", *SHAPE_OF_NETWORK):
-                if getattr(settings, name, None) != getattr(self.settings, name):
-                    raise InputError(f"{name} is fixed when a {old} run starts. Start a new run.")
-            self.store.use(settings)
-        elif new.agent.has_network:
-            raise InputError(f"A table cannot carry on as {new}. Start a new run.")
-        else:
-            self.store.megabytes = settings.memory_limit
+        if _store_class(settings) is not type(self.store):
+            raise InputError(
+                f"algorithm is fixed here: {new} keeps its values in another way than {old} does. "
+                "Start a new run."
+            )
+        self.store.use(settings)
         agent, before = self.agent, self.settings
         try:
             self.settings = settings
@@ -100,13 +95,13 @@ class Learner:
             self._unread = {n: v for n, v in self._unread.items() if n == f"{MEMORY}rng.state"}
 
     def snapshot(self) -> Arrays:
-        if not self.store.is_table and not self.store.world.can_play:
+        if not self.store.is_readable:
             return dict(self._unread or {})
         if self._unread is not None:
             return self._unread | self.store.snapshot()
         agent, kept = self.agent, self._memory()
-        if self.store.is_table and self.store.rows_in_use < len(agent.q):  # Leave spare rows out.
-            agent = self._new_agent(self.store.new_table(self.store.rows_in_use))
+        if (smaller := self.store.without_spare_rows()) is not None:
+            agent = self._new_agent(smaller)
             memory.carry_over(kept, agent)
         saved = memory.as_arrays(memory.memory_of(agent, self.settings.own))
         saved = {MEMORY + name: array for name, array in saved.items()}
@@ -118,12 +113,11 @@ class Learner:
         """Carry on from a snapshot, once the states are restored. It may come from a file."""
         self.store.restore(saved)
         self._unread = dict(saved)
-        if self.store.is_table:
-            self._unread = {n: v for n, v in saved.items() if not n.startswith("q.")}
-        if self.settings.algorithm.is_built_in and (
-            self.store.is_table or self.store.world.can_play
-        ):
-            self._read_memory()
+        if self.store.is_readable:
+            for name in self.store.snapshot():
+                del self._unread[name]
+            if self.settings.algorithm.is_built_in:
+                self._read_memory()
 
     def _read_memory(self) -> None:
         algorithm, saved = self.settings.algorithm, self._unread or {}
@@ -133,7 +127,7 @@ class Learner:
                 f"never loads. Give it again: ql.load(path, algorithm={algorithm}), or "
                 f"--algorithm FILE.py:{algorithm} in a command."
             )
-        if not self.store.is_table:
+        if not self.store.is_readable:
             self.store.world.check_can_play()
         kept = {n.removeprefix(MEMORY): v for n, v in saved.items() if n.startswith(MEMORY)}
         agent = self.agent
@@ -155,27 +149,15 @@ class Learner:
         kept = memory.memory_of(old, settings.own)
         if settings.algorithm != self.settings.algorithm:
             kept = {"rng.state": kept["rng.state"]}
-        with self._values_kept():
+        with self.store.learned_kept():  # `setup` may write first values, for new rows.
             agent = self._new_agent(self.store.values)
         memory.carry_over(kept, agent)
         self._agent, self._values, self._ready = agent, self.store.values, None
 
-    @contextlib.contextmanager
-    def _values_kept(self) -> Iterator[None]:
-        """The user's `setup` may write first values into `q`. They are only for new rows."""
-        if self.settings.algorithm.is_built_in or not self.store.is_table:
-            yield
-            return
-        learned = self.store.values.array[: len(self.store.states)]
-        before = learned.copy()
-        try:
-            yield
-        finally:
-            learned[:] = before
-
     def _new_agent(self, values: Any) -> Agent:
         settings, store = self.settings, self.store
         agent = _bare_agent(settings.algorithm.agent, values, stream(settings.seed, "setup"))
+        agent.q, agent.visits = store.as_agents_read(values)
         agent.alpha, agent.gamma = settings.alpha, settings.gamma
         agent.epsilon = settings.epsilon or settings.epsilon_start or 0.0
         agent.noisy = store.world.noisy
@@ -187,9 +169,8 @@ class Learner:
         elif not settings.algorithm.is_missing:
             _set_up_users(agent)
         agent.rng = stream(settings.seed, "agent")
-        if isinstance(values, Table):
-            arrays = (*values, *memory.memory_of(agent, {}).values())
-            store.check_size(len(values.array), sum(getattr(each, "nbytes", 0) for each in arrays))
+        kept = memory.memory_of(agent, {}).values()
+        store.check_room(values, sum(getattr(each, "nbytes", 0) for each in kept))
         return agent
 
     def _isolated_random(self, ready: ReadyAgent) -> IsolatedRandom | None:
@@ -236,9 +217,6 @@ def _set_up_users(agent: Agent) -> None:
 def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
     agent = cls()
     agent.values, agent.rng, agent.explorer = values, rng, EpsilonGreedy()
-    agent.q, agent.visits = (
-        (values.array, values.visits) if isinstance(values, Table) else (values, None)
-    )
     agent.n_actions = values.actions()
     agent.alpha = agent.gamma = agent.epsilon = 0.0
     agent.first_alpha = agent.least_alpha = agent.halving_visits = 0.0
@@ -257,16 +235,19 @@ def _makeup(settings: Settings) -> tuple[Any, ...]:
     return settings.algorithm.agent, settings.own, settings.exploration, settings.temperature
 
 
+def _store_class(settings: Settings) -> Any:
+    return NetworkStore if settings.algorithm.agent.has_network else TableStore
+
+
 def _new_store(world: World, settings: Settings) -> Any:
-    if settings.algorithm.agent.has_network:
-        store: Any = NetworkStore(world, settings)
-    else:
-        if world.lacks_bounds:  # It may be a real robot, so spend at most a quarter of the budget.
-            steps, episodes = settings.steps, settings.episodes
-            if episodes is None:
-                world.find_bounds(max(1, (steps or 0) // 4), ENDLESS)
-            else:
-                world.find_bounds(ENDLESS if episodes >= 4 else 1, episodes // 4)
-        store = TableStore(world, settings.initial_q, settings.memory_limit)
+    cls = _store_class(settings)
+    if cls.needs_bounds and world.lacks_bounds:
+        # It may be a real robot, so spend at most a quarter of the budget.
+        steps, episodes = settings.steps, settings.episodes
+        if episodes is None:
+            world.find_bounds(max(1, (steps or 0) // 4), ENDLESS)
+        else:
+            world.find_bounds(ENDLESS if episodes >= 4 else 1, episodes // 4)
+    store = cls(world, settings)
     store.gamma = settings.gamma
     return store

@@ -1,6 +1,7 @@
 """A run's table on the Python side: it grows as states are met, and is saved and restored."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ class TableStore(Store):
     is_table = True
     values: Table
 
-    def __init__(self, world: World, initial: float, megabytes: int) -> None:
-        self.world, self.initial, self.megabytes = world, initial, megabytes
+    def __init__(self, world: World, settings: Any) -> None:
+        self.world, self.initial, self.megabytes = world, settings.initial_q, settings.memory_limit
         self.states = world.new_states()
         self.values, self.is_ranked = self.new_table(self.rows_in_use), False
         if (masks := world.known_masks()) is not None:
@@ -36,6 +37,28 @@ class TableStore(Store):
         shape = len(self.world.actions), self.world.has_masks
         self.check_size(rows, rows * bytes_per_row(*shape))
         return new_table(rows, shape[0], self.initial, shape[1])
+
+    def use(self, settings: Any) -> None:
+        self.megabytes = settings.memory_limit
+
+    def as_agents_read(self, values: Table) -> tuple[np.ndarray, np.ndarray]:
+        return values.array, values.visits
+
+    def without_spare_rows(self) -> Table | None:
+        has_spare = self.rows_in_use < len(self.values.array)
+        return self.new_table(self.rows_in_use) if has_spare else None
+
+    @contextlib.contextmanager
+    def learned_kept(self) -> Iterator[None]:
+        learned = self.values.array[: len(self.states)]
+        before = learned.copy()
+        try:
+            yield
+        finally:
+            learned[:] = before
+
+    def check_room(self, values: Table, agent_bytes: int) -> None:
+        self.check_size(len(values.array), agent_bytes + sum(each.nbytes for each in values))
 
     def check_size(self, rows: int, size: float) -> None:
         if size / 10**6 > self.megabytes:

@@ -71,8 +71,33 @@ class Store(ABC):
     states: States
     values: Any  # `Values`, for training. It is replaced when it grows.
     is_table: bool
+    needs_bounds = True  # Whether measured states must have bounds first
     is_ranked = False  # Whether a table's rankings agree with its values
     gamma: float  # The discount under which they are being learned
+
+    @abstractmethod
+    def use(self, settings: Any) -> None:
+        """Take a run's new settings, or raise `InputError` and stay as it is."""
+
+    @property
+    def is_readable(self) -> bool:
+        """False if it came from a file, and makes sense only with a world that is missing."""
+        return True
+
+    def as_agents_read(self, values: Any) -> tuple[Any, Any]:
+        """An agent's `q` and `visits`."""
+        return values, None
+
+    def without_spare_rows(self) -> Any:
+        """Blank values of just the size that is in use, if there is room to spare. Else None."""
+        return None
+
+    def check_room(self, values: Any, agent_bytes: int) -> None:  # noqa: B027
+        """Raise `InputError` if these values and an agent's arrays pass the memory limit."""
+
+    def learned_kept(self) -> contextlib.AbstractContextManager[object]:
+        """On leaving, what had been learned is put back."""
+        return contextlib.nullcontext()
 
     @abstractmethod
     def simulation(self, rng: Rng, learning: bool) -> Simulation:

@@ -20,6 +20,7 @@ from qlearnlab.worlds.world import Simulation, World
 VALIDATION = np.dtype(
     [("step", "i8"), ("score", "f8"), ("reward", "f8"), ("kept", "?"), ("closing", "?")]
 )
+FIXED = ("algorithm", "hidden_layers", "dueling", "replay_size", "reward_unit")
 CHUNK_WORK = 10**9  # Parameters times examples: about a tenth of a second
 AGENT_BYTES_PER_SLOT = 15  # For the move that was made from it
 
@@ -27,13 +28,14 @@ AGENT_BYTES_PER_SLOT = 15  # For the move that was made from it
 class NetworkStore(Store):
     """`settings` has those that DQN declares, and the run's `seed` and `memory_limit`."""
 
-    is_table = False
+    is_table = needs_bounds = False
     values: NetworkValues
 
     def __init__(self, world: World, settings: Any) -> None:
         self.world, self.features = world, world.features()
         self.states, self.actions = self.features.states, len(world.actions)
         self._widths = (*settings.hidden_layers, self.actions + settings.dueling)
+        self._fixed = {name: getattr(settings, name) for name in FIXED}
         self.use(settings)
         online = layers.new_network(self.features.inputs, self._widths, settings.dueling)
         layers.randomize(online, np.random.default_rng(stream(settings.seed, "weights").state))
@@ -42,7 +44,9 @@ class NetworkStore(Store):
         self.kept, self.validations = layers.copy_of(online), np.zeros(0, VALIDATION)
 
     def use(self, settings: Any) -> None:
-        """Take these settings, unless they need more memory than their limit."""
+        for name, value in self._fixed.items():
+            if getattr(settings, name) != value:
+                raise InputError(f"{name} is fixed when a network's run starts. Start a new run.")
         reading = self.features.new_reading()
         parameters = layers.count_parameters(self.features.inputs, self._widths)
         sizes = {
@@ -59,6 +63,10 @@ class NetworkStore(Store):
             )
         updates = 1 + CHUNK_WORK // (parameters * settings.batch_size)
         self._most_steps = updates * settings.train_every
+
+    @property
+    def is_readable(self) -> bool:
+        return self.world.can_play  # The world decides the network's shape.
 
     @property
     def best(self) -> Network:
@@ -106,7 +114,7 @@ class NetworkStore(Store):
         require(validations.dtype == VALIDATION and validations.ndim == 1, "validations")
         require((validations["step"] >= 0) & (validations["step"] < 2**62), "validations")
         self.validations = validations
-        if not self.world.can_play:  # Without the world, the network's shape is not known.
+        if not self.is_readable:
             return
         fill({"replay.seen": seen}, saved)
         require(0 <= seen[0] < 2**62, "replay")
