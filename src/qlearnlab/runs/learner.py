@@ -21,6 +21,7 @@ from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.settings import Settings
 from qlearnlab.values.network.store import NetworkStore
 from qlearnlab.values.table_store import TableStore
+from qlearnlab.values.tiles.store import TileStore
 from qlearnlab.worlds.world import World
 
 MEMORY, GLOBAL_RANDOM = "memory.", "global_random"  # In a snapshot
@@ -76,6 +77,8 @@ class Learner:
     def change(self, settings: Settings) -> None:
         """Carry on with other settings, or raise `InputError` and stay as it is."""
         old, new = self.settings.algorithm, settings.algorithm
+        if bool(settings.tilings) != bool(self.settings.tilings):
+            raise InputError("tilings is fixed when a run starts. Start a new run.")
         if _store_class(settings) is not type(self.store):
             raise InputError(
                 f"algorithm is fixed here: {new} keeps its values in another way than {old} does. "
@@ -236,7 +239,9 @@ def _makeup(settings: Settings) -> tuple[Any, ...]:
 
 
 def _store_class(settings: Settings) -> Any:
-    return NetworkStore if settings.algorithm.agent.has_network else TableStore
+    if settings.algorithm.agent.has_network:
+        return NetworkStore
+    return TileStore if settings.tilings else TableStore
 
 
 def _new_store(world: World, settings: Settings) -> Any:

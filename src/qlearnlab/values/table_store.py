@@ -19,6 +19,7 @@ SAVED = ("array", "visits", "allowed")
 
 class TableStore(Store):
     is_table = True
+    kind = "a table"
     values: Table
 
     def __init__(self, world: World, settings: Any) -> None:
@@ -40,6 +41,12 @@ class TableStore(Store):
 
     def use(self, settings: Any) -> None:
         self.megabytes = settings.memory_limit
+
+    def in_words(self) -> str | None:
+        if not (bins := self.world.options.get("bins")):
+            return None
+        ranges = ", ".join(f"{low:.3g} to {high:.3g}" for low, high in self.world.options["bounds"])
+        return f"States are {' x '.join(map(str, bins))} bins, over {ranges}."
 
     def as_agents_read(self, values: Table) -> tuple[np.ndarray, np.ndarray]:
         return values.array, values.visits

@@ -71,6 +71,7 @@ class Store(ABC):
     states: States
     values: Any  # `Values`, for training. It is replaced when it grows.
     is_table: bool
+    kind: str  # For messages: "a table", "tiles" or "a network"
     needs_bounds = True  # Whether measured states must have bounds first
     is_ranked = False  # Whether a table's rankings agree with its values
     gamma: float  # The discount under which they are being learned
@@ -83,6 +84,10 @@ class Store(ABC):
     def is_readable(self) -> bool:
         """False if it came from a file, and makes sense only with a world that is missing."""
         return True
+
+    def in_words(self) -> str | None:
+        """A sentence for a summary of the run, if there is something to say."""
+        return None
 
     def as_agents_read(self, values: Any) -> tuple[Any, Any]:
         """An agent's `q` and `visits`."""

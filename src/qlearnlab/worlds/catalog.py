@@ -25,6 +25,9 @@ WORLDS = {
         "Snake, with sensors and rewards that learn well.",
         "qlearnlab/Snake-v0",
     ),
+    "snake-view": Entry(
+        "snake.presets:snake_view", "Snake that sees only the cells near its head, with tiles."
+    ),
     "snake-lesson": Entry(
         "snake.presets:snake_lesson",
         "The classroom's Snake, whose 8-bit state sees too little.",

@@ -9,6 +9,7 @@ import numpy as np
 from qlearnlab.base import blas
 from qlearnlab.base.arrays import Arrays, fill, require
 from qlearnlab.base.compiler import kernel
+from qlearnlab.base.numerals import counted
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.errors import InputError
 from qlearnlab.values.network import layers
@@ -29,6 +30,7 @@ class NetworkStore(Store):
     """`settings` has those that DQN declares, and the run's `seed` and `memory_limit`."""
 
     is_table = needs_bounds = False
+    kind = "a network"
     values: NetworkValues
 
     def __init__(self, world: World, settings: Any) -> None:
@@ -73,6 +75,12 @@ class NetworkStore(Store):
         last = self.validations[-1:]
         prefers_latest = len(last) == 0 or (last["closing"][0] and last["kept"][0])
         return self.values.network if prefers_latest else self.kept
+
+    def in_words(self) -> str | None:
+        if not (kept := LearnedNetwork(self).kept_step):
+            return None
+        count = counted(len(self.validations), "validation")
+        return f"Kept the network of step {kept:,}, the best of {count}."
 
     def make_room(self, steps: int) -> int:
         return min(steps, self._most_steps)

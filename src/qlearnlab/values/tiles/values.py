@@ -69,7 +69,8 @@ class TileValues(NamedTuple):
     def first_best(self, state: int) -> int:
         best, chosen = -np.inf, 0
         for action in range(self.actions()):
-            if self.allows(state, action) and not (value := self.value(state, action)) <= best:
+            value = self.value(state, action)
+            if self.allows(state, action) and not value <= best:  # NaN is not passed over.
                 best, chosen = value, action
         return chosen
 
@@ -81,7 +82,7 @@ class TileValues(NamedTuple):
                 if value == best:
                     ties += 1
                     chosen = action if rng.below(ties) == 0 else chosen
-                elif not value < best:  # NaN is not passed over.
+                elif not value < best:
                     best, chosen, ties = value, action, 1
         return chosen
 

@@ -8,6 +8,7 @@ STEPS_PER_STATE = 150_000
 FEWEST_STEPS, MOST_STEPS = 1_000_000, 30_000_000
 HUGE = 10**7  # With more states than this, most are met once, and the table grows at every step.
 SLOW_STEPS = 2_000_000  # For such a table, and for the user's own functions
+TILE_STEPS = 60_000_000
 LARGE_BOARD = 1200  # In cells. On a larger one, flood fills make each step slow.
 
 
@@ -21,6 +22,18 @@ def for_table(states: int | None, cells: int) -> dict[str, Any]:
         "alpha_min": 0.0005,
         "epsilon_start": 0.1,
         "epsilon_min": 0.000001,  # One random move can end a game of 15,000 steps.
+    }
+
+
+def for_tiles(patches: int, is_compiled: bool) -> dict[str, Any]:
+    return {
+        "tilings": patches,
+        "steps": TILE_STEPS if is_compiled else SLOW_STEPS,
+        "gamma": 0.995,  # A trap may close a hundred moves before it kills.
+        "alpha": 0.3,
+        "alpha_min": 0.03,
+        "epsilon_start": 0.01,
+        "epsilon_min": 0.00001,
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from qlearnlab.worlds.coded import spell
 from qlearnlab.worlds.grids.cells import STEPS
-from qlearnlab.worlds.snake.sensors import SIDES
+from qlearnlab.worlds.snake.sensors import FLOW_SIZE, SIDES
 from qlearnlab.worlds.table import HEADINGS
 from qlearnlab.worlds.world import Highlight, Scene
 
@@ -50,3 +50,5 @@ def highlights(world: "SnakeWorld", reading: np.ndarray, scene: Scene) -> Iterat
                 yield mark("danger" if is_set else "seen", way)
     if "view" in readings:
         yield mark("seen", 0, size=world.options["view_size"])
+    if "flow" in readings:
+        yield mark("seen", 0, size=FLOW_SIZE)

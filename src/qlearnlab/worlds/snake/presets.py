@@ -7,6 +7,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.worlds.options import with_rewards
 from qlearnlab.worlds.snake.dynamics import Rewards
 from qlearnlab.worlds.snake.own import OwnSnakeWorld
+from qlearnlab.worlds.snake.patches import SENSORS_USED, SMALLEST_VIEW
 from qlearnlab.worlds.snake.plugins import OwnSensor, chosen_reward, chosen_sensors, functions_in
 from qlearnlab.worlds.snake.sensors import VIEW_SIZE
 from qlearnlab.worlds.snake.world import SnakeWorld
@@ -26,19 +27,24 @@ def _lesson_rewards(cells: int) -> Rewards:
     return Rewards(food=10, death=-10, closeness=1)
 
 
+def _plain_rewards(cells: int) -> Rewards:
+    return Rewards(food=1, death=-3, step=-0.005)
+
+
 def _maker(
     name: str,
     usual_sensors: Sequence[str],
     actions: str,
     usual_rewards: Callable[[int], Rewards],
     preset: dict[str, Any],
+    usual_view: int = VIEW_SIZE,
 ) -> Callable[..., SnakeWorld]:
     def make(
         width: int = 20,
         height: int = 15,
         wrap: bool = False,
         sensors: Sequence[Any] | None = None,
-        view_size: int = VIEW_SIZE,
+        view_size: int = usual_view,
         actions: Sequence[str] = (actions,),
         rewards: Any = None,
         plugin: Any = None,
@@ -66,6 +72,7 @@ def _maker(
 
 
 snake = _maker("snake", BEST_SENSORS, "turns", _good_rewards, {})
+snake_view = _maker("snake-view", SENSORS_USED, "turns", _plain_rewards, {}, SMALLEST_VIEW)
 snake_lesson = _maker("snake-lesson", ["lesson"], "directions", _lesson_rewards, LESSON_SETTINGS)
 snake_repaired = _maker(
     "snake-repaired", ["danger", "food", "heading"], "directions", _lesson_rewards, LESSON_SETTINGS

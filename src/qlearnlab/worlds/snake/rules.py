@@ -116,6 +116,15 @@ class Board(NamedTuple):
         """Where the head was, so many moves ago."""
         return self.trail[(self.now.time - behind) & (len(self.trail) - 1)]
 
+    def heading_from(self, cell: int) -> int:
+        """The way that the head left this cell of the snake, or is about to."""
+        if cell == self.now.head:
+            return np.int64(self.now.heading)  # type: ignore[return-value]
+        following, heading = self.trail[(self.entered[cell] + 1) & (len(self.trail) - 1)], 0
+        for way in range(4):
+            heading = way if self.beside(cell, way) == following else heading
+        return heading
+
     def tail(self) -> int:
         return self.segment(self.now.length - 1)
 

@@ -15,6 +15,8 @@ SIDES = ("left", "ahead", "right")
 FARTHEST = 4  # Distances are told apart up to here.
 VIEW_SIZE = 9
 VIEW_MARKS = {"free": ".", "blocked": "#", "food": "*"}
+FLOW_SIZE = 5
+FLOW_MARKS = {"free": ".", "wall": "#", "ahead": "^", "right": ">", "back": "v", "left": "<"}
 
 FREE, BLOCKED, FOOD = range(3)
 ENOUGH, MOST, LESS, NONE = range(4)
@@ -27,8 +29,8 @@ class Sensor(NamedTuple):
     parts: Mapping[str, Sequence[Hashable]]  # Each part's name, and what its numbers mean
 
     def in_words(self, values: Sequence[Hashable]) -> str:
-        if self.read is view:
-            marks, size = "".join(VIEW_MARKS[str(each)] for each in values), math.isqrt(len(values))
+        if legend := {view: VIEW_MARKS, flow: FLOW_MARKS}.get(self.read):
+            marks, size = "".join(legend[str(each)] for each in values), math.isqrt(len(values))
             return " ".join(marks[first : first + size] for first in range(0, len(marks), size))
         if set(map(tuple, self.parts.values())) == {NO_YES}:
             return ", ".join(part for part, yes in zip(self.parts, values) if yes) or "none"
@@ -144,6 +146,20 @@ def view(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
 
 
 @jitable_apart
+def flow(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
+    now, size = board.now, FLOW_SIZE
+    x, y, dx, dy = board.xs[now.head], board.ys[now.head], DX[now.heading], DY[now.heading]
+    for row in range(size):
+        for column in range(size):
+            ahead, right = size // 2 - row, column - size // 2
+            cell = board.cell_at(x + ahead * dx - right * dy, y + ahead * dy + right * dx)
+            seen = int(cell == board.cells())
+            if not seen and board.deadly(cell):
+                seen = 2 + turned(board.heading_from(cell), -np.int64(now.heading))
+            reading[row * size + column] = seen
+
+
+@jitable_apart
 def lesson(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
     now = board.now
     x = board.xs[now.head]
@@ -166,12 +182,13 @@ def _point_to(board: Board, cell: int, reading: np.ndarray) -> None:
 
 def view_of(size: int) -> Sensor:
     """Its parts go row by row, from far ahead on the left to far behind on the right."""
+    help = f"The {size}x{size} cells around the head, turned with it."
+    return Sensor(view, help, _square(size, VIEW_MARKS))
+
+
+def _square(size: int, marks: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
     cells = (f"row {row}, column {column}" for row in range(size) for column in range(size))
-    return Sensor(
-        view,
-        f"The {size}x{size} cells around the head, turned with it.",
-        dict.fromkeys(cells, tuple(VIEW_MARKS)),
-    )
+    return dict.fromkeys(cells, tuple(marks))
 
 
 _DIRECTION = {"along": ("ahead", "level", "behind"), "across": ("left", "level", "right")}
@@ -228,6 +245,11 @@ SENSORS = {
         {"is": ("fed", "starving")},
     ),
     "view": view_of(VIEW_SIZE),
+    "flow": Sensor(
+        flow,
+        f"Which way the body runs in the {FLOW_SIZE}x{FLOW_SIZE} cells around the head.",
+        _square(FLOW_SIZE, FLOW_MARKS),
+    ),
     "lesson": Sensor(
         lesson,
         "The classroom's 8 bits, blind to the top and bottom walls and to food above or below.",

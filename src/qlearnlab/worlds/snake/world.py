@@ -11,10 +11,12 @@ from gymnasium import spaces
 from qlearnlab.base.arrays import Arrays, fill, require
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
-from qlearnlab.worlds.coded import CodedStates, encode, spell
-from qlearnlab.worlds.features.reading import Features, inputs_for
-from qlearnlab.worlds.snake import defaults, rules
+from qlearnlab.worlds.coded import CodedStates, spell
+from qlearnlab.worlds.features.reading import Features
+from qlearnlab.worlds.features.tilings import TileFeatures
+from qlearnlab.worlds.snake import defaults, patches, rules
 from qlearnlab.worlds.snake.dynamics import Rewards, SnakeDynamics, layout_for
+from qlearnlab.worlds.snake.features import SnakeFeatures
 from qlearnlab.worlds.snake.highlights import highlights
 from qlearnlab.worlds.snake.hints import SnakeHints
 from qlearnlab.worlds.snake.rooms import new_rooms
@@ -78,6 +80,10 @@ class SnakeWorld(World):
     def network_defaults(self) -> dict[str, Any]:
         return defaults.for_network(self.rewards)
 
+    def tile_defaults(self) -> dict[str, Any]:
+        is_compiled = self.mode == "compiled"
+        return defaults.for_tiles(len(patches.PATCHES), is_compiled) if patches.fits(self) else {}
+
     def new_states(self) -> States:
         return CodedStates(self.parts)
 
@@ -87,6 +93,14 @@ class SnakeWorld(World):
 
     def features(self) -> Features:
         return SnakeFeatures(self)
+
+    def tile_features(self) -> TileFeatures:
+        if not patches.fits(self):
+            raise InputError(
+                f"Snake's tilings need just the sensors {', '.join(patches.SENSORS_USED)}, and a "
+                f"view_size of at least {patches.SMALLEST_VIEW}. The world snake-view has them."
+            )
+        return patches.PatchFeatures(self)
 
     def describe(self, state: Any) -> str:
         return "; ".join(
@@ -182,26 +196,6 @@ class SnakeSimulation(Simulation):
         if len(saved["body"]):
             heading, food_x, food_y, hunger = saved["position"].tolist()
             rules.lay_out(self.board, saved["body"].tolist(), heading, (food_x, food_y), hunger)
-
-
-class SnakeFeatures(Features):
-    """Each part of each sensor is a choice."""
-
-    dtype = np.uint8
-    world: SnakeWorld
-
-    def __init__(self, world: SnakeWorld) -> None:
-        super().__init__(world, world.new_states())
-        self.inputs = inputs_for([len(values) - 1 for values in world.parts])
-
-    def simulation(self, rng: Rng, learning: bool) -> Simulation:
-        return self.world.simulation(rng, self.states, learning=False)  # It needs no rows.
-
-    def reading_of(self, observation: Any) -> np.ndarray:
-        return encode(self.world.parts, self.world.state_of(observation))
-
-    def state_in(self, simulation: SnakeSimulation, row: int) -> Any:
-        return simulation.sensed()
 
 
 def spans_of(lengths: Mapping[str, int]) -> dict[str, slice]:
