@@ -31,6 +31,7 @@ def brief(session: Session) -> dict[str, Any] | None:
         "applying": applying(run.settings),
         "dials": {"alpha": run.alpha, "gamma": run.settings.gamma, "epsilon": run.epsilon},
         "has_table": run.has_table,
+        "has_network": run.settings.algorithm.agent.has_network,
         "episodes": run.episodes,
         "steps": run.steps,
         "share_done": run.share_done,

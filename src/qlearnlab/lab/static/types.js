@@ -37,6 +37,7 @@
  * @property {string[]} applying The settings that mean something in this run
  * @property {Record<string, number>} dials
  * @property {boolean} has_table
+ * @property {boolean} has_network
  * @property {boolean} exact
  * @property {number} episodes
  * @property {number} steps

@@ -41,7 +41,7 @@ def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     if algorithm.agent.has_network:
         return for_network(world, given)
     if given.get("tilings", world.tile_defaults().get("tilings")):
-        return for_tiles(world, given)
+        return for_tiles(world)
     if world.model:
         return for_table(world.model, given)
     usual = for_compiled if world.mode == "compiled" else for_stepped

@@ -29,10 +29,10 @@ def for_tiles(patches: int, is_compiled: bool) -> dict[str, Any]:
     return {
         "tilings": patches,
         "steps": TILE_STEPS if is_compiled else SLOW_STEPS,
-        "gamma": 0.995,  # A trap may close a hundred moves before it kills.
+        "gamma": 0.997,  # A trap may close a hundred moves before it kills.
         "alpha": 0.3,
         "alpha_min": 0.03,
-        "epsilon_start": 0.01,
+        "epsilon_start": 0.003,
         "epsilon_min": 0.00001,
     }
 

@@ -44,13 +44,14 @@ PAST = {
     RIGHT: ((1, 1), (1, 2), (0, 2), (-1, 2), (-1, 1)),
 }
 # The back left corners of blocks of 4x4 cells
-CORNERS = ((-2, -2), (-2, -1), (0, -3), (0, 0), (0, -2), (0, -1), (-2, -3), (-2, 0))
+CORNERS = ((-2, -2), (-2, -1), (0, -3), (0, 0))
 PATCHES = (
     Patch(_block(range(-1, 2), range(-1, 2)), sensors=("food", "length")),
     Patch(flow=ARC, sensors=("tail",)),
     Patch(flow=ARC, sensors=("food", "length")),
     Patch([LEFT, AHEAD, RIGHT], sensors=("food", "tail", "length")),
-    *(Patch([move], cells, ("length",)) for move, cells in PAST.items()),
+    *(Patch([move], cells, ["length"]) for move, cells in PAST.items()),
+    *(Patch([move], cells, ["food"]) for move, cells in PAST.items()),
     *(Patch(_block(range(back, back + 4), range(left, left + 4))) for back, left in CORNERS),
 )
 

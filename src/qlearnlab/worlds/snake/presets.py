@@ -28,7 +28,7 @@ def _lesson_rewards(cells: int) -> Rewards:
 
 
 def _plain_rewards(cells: int) -> Rewards:
-    return Rewards(food=1, death=-3, step=-0.005)
+    return Rewards(food=1, death=-3, step=-0.01)
 
 
 def _maker(

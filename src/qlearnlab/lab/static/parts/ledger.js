@@ -29,7 +29,7 @@ export function Ledger({ update }) {
         ${term("td_target")} − ${term("value")}
       <//>
       ${
-        lab.run.has_table
+        !lab.run.has_network
           ? html`<${Line} name="New value" rule="current + α × error" result=${term("new_value")}>
               ${term("value")} + ${term("alpha")} × ${term("td_error")}
             <//>`

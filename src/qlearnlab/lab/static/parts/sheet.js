@@ -14,7 +14,7 @@ const TALLEST_PX = 8_000_000; // Browsers cannot scroll much further.
 export function Sheet() {
   if (lab.run.has_table) return html`<${Rows} key=${lab.run.number} />`;
   return html`<${Card} kind="table" title="The Q-table">
-    <${Empty}>This learner has no table. A neural network works out each value when it is needed.<//>
+    <${Empty}>This learner has no table. It works out each value when it is needed, from tiles or a neural network.<//>
   <//>`;
 }
 
