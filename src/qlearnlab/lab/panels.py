@@ -31,6 +31,7 @@ def brief(session: Session) -> dict[str, Any] | None:
         "applying": applying(run.settings),
         "dials": {"alpha": run.alpha, "gamma": run.settings.gamma, "epsilon": run.epsilon},
         "has_table": run.has_table,
+        "has_network": run.settings.algorithm.agent.has_network,
         "delays_updates": run.settings.algorithm.agent.delays_updates,
         "episodes": run.episodes,
         "steps": run.steps,

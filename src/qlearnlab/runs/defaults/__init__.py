@@ -8,6 +8,7 @@ from qlearnlab.runs.defaults.network import for_network
 from qlearnlab.runs.defaults.prediction import for_prediction
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
+from qlearnlab.runs.defaults.tiles import for_tiles
 from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
@@ -52,6 +53,8 @@ def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     algorithm = algorithm_in(given)
     if algorithm.agent.has_network:
         return for_network(world, given)
+    if given.get("tilings", world.tile_defaults().get("tilings")):
+        return for_tiles(world)
     if world.model:
         return for_table(world.model, algorithm)
     usual = for_compiled if world.mode == "compiled" else for_stepped
