@@ -27,7 +27,8 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     of_class = {"algorithm": algorithm, **algorithm.set_by_user(known_settings(algorithm))}
     of_class = check_given(of_class)
     usual = {"max_steps": world.max_steps, **_usual(world, of_class | dict(given))}
-    usual = for_prediction(usual) if is_prediction else usual
+    if is_prediction and not (usual | given).get("tilings"):
+        usual = for_prediction(usual)
     return overlay(usual if len(of_class) == 1 else overlay(usual, of_class).all_values(), given)
 
 
