@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
+from qlearnlab.base.compiler import one_at_a_time
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
 from qlearnlab.worlds.compiled import lockstep
@@ -50,7 +51,7 @@ class CompiledWorld(PythonWorld):
     @cached_property
     def program(self) -> Program:
         """Compiled, and checked against the environment."""
-        with self._refusing():
+        with one_at_a_time, self._refusing():  # Playing in Python borrows the global generators.
             program = Program(self._original, Sample(self._original, *self._asked))
             program.compile()
             lockstep.check(program, self._original, self.max_steps)
@@ -61,7 +62,8 @@ class CompiledWorld(PythonWorld):
 
     def sample(self, steps: int, episodes: int = 1) -> list[Any]:
         environment = Environment(copy_of(self._original), *self._asked)
-        return environment.sample(steps, max(1, episodes), self.max_steps)
+        with one_at_a_time:
+            return environment.sample(steps, max(1, episodes), self.max_steps)
 
     def new_states(self) -> States:
         if self._listed is not None:
@@ -110,6 +112,5 @@ class CompiledWorld(PythonWorld):
         try:
             yield
         except Refusal as refusal:
-            raise InputError(
-                f'Cannot compile {self.name}: {refusal}. With mode="python" it can still be trained.'
-            ) from None
+            advice = 'With mode="python" it can still be trained'
+            raise InputError(f"Cannot compile {self.name}: {refusal}. {advice}.") from None
