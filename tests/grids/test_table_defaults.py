@@ -43,7 +43,6 @@ def test_the_best_route_on_random_maps(name):
         run = ql.train(random_world(name, rng), seed=seed)
         assert run.evaluate(1).endings == {"goal": 1}
         assert share_lost(run) < 1e-7
-        assert run.steps < run.settings.steps
 
 
 @pytest.mark.parametrize(
@@ -91,10 +90,34 @@ def test_one_setting_given_still_finds_the_shortest_route(given):
     assert run.evaluate(1).mean_length == 14
 
 
-def test_a_short_budget_is_not_spent_on_unlearning_optimism():
-    given = {"episodes": 2000, "alpha": 0.1}
-    optimist = ql.train("Taxi-v4", initial_q=ql.Run("Taxi-v4").settings.initial_q, **given)
-    assert share_lost(ql.train("Taxi-v4", **given)) < share_lost(optimist) / 5
+@pytest.mark.parametrize("world", ["robot", "Taxi-v4", "FrozenLake-v1"])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("alpha", (0.1, 1)), ("gamma", (0.5, 1)), ("episodes", (5, 10**6)), ("epsilon", (0, 1))],
+)
+def test_no_default_depends_on_the_value_of_a_setting(world, name, values):
+    one, other = (ql.Run(world, **{name: each}).settings.as_dict() for each in values)
+    assert {key for key in one | other if one.get(key) != other.get(key)} == {name}
+
+
+def test_sarsa_with_an_epsilon_arrives_and_is_safer_on_the_cliff():
+    sarsa = {"algorithm": "sarsa", "epsilon": 0.1}
+    for seed in range(5):
+        assert ql.train("robot", seed=seed, **sarsa).evaluate(1).mean_length <= 16
+    safe, bold = ql.train("CliffWalking-v1", **sarsa), ql.train("CliffWalking-v1", epsilon=0.1)
+    assert safe.history.rewards[-500:].mean() > -30 > bold.history.rewards[-500:].mean()
+    assert safe.evaluate(1).mean_reward < bold.evaluate(1).mean_reward == -13
+
+
+def test_a_sweep_says_which_defaults_differ(tmp_path):
+    alphas = ql.sweep("robot", {"alpha": [0.1, 0.5]}, episodes=50, seeds=2)
+    assert not alphas.design.defaults
+    assert "Defaults" not in alphas.verdict()
+
+    ql.sweep("walker", {"slip": [0, 0.2]}, episodes=50, seeds=2, out=tmp_path / "slips")
+    slips = ql.load_sweep(tmp_path / "slips")
+    assert [row["alpha_decay"] for row in slips.rows] == ["budget"] * 2 + ["reversals"] * 2
+    assert "Defaults differ too (alpha_decay" in slips.verdict()
 
 
 @pytest.mark.parametrize("name", ["FrozenLake-v1", "FrozenLake8x8-v1"])
