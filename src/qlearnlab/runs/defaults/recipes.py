@@ -7,12 +7,20 @@ from qlearnlab.agents.algorithms import Algorithm
 from qlearnlab.agents.sarsa import Sarsa
 from qlearnlab.runs.settings import BY_NOVELTY
 
-AVERAGING = {"alpha": 1.0, "alpha_decay": "reversals"}
+AVERAGING: dict[str, Any] = {"alpha": 1.0, "alpha_decay": "reversals"}
+# Under noise, Double Q must forget its early underestimates, and Dyna-Q updates far more often than
+# it visits. So their alpha falls over the budget.
+OVER_BUDGET = {
+    "double-q": {"alpha": 0.3, "alpha_min": 0.005},
+    "dyna-q": {"alpha": 0.3, "alpha_min": 0.0001},
+}
 ON_POLICY = {"alpha": 0.5, "alpha_min": 0.003, "epsilon_start": 1.0, "epsilon_min": 0.005}
 
 
-def for_algorithm(algorithm: Algorithm) -> dict[str, Any]:
-    return AVERAGING | BY_NOVELTY if learns_from_any_step(algorithm) else dict(ON_POLICY)
+def for_algorithm(algorithm: Algorithm, noisy: bool) -> dict[str, Any]:
+    if not learns_from_any_step(algorithm):
+        return dict(ON_POLICY)
+    return BY_NOVELTY | (OVER_BUDGET.get(algorithm.family, AVERAGING) if noisy else AVERAGING)
 
 
 def learns_from_any_step(algorithm: Algorithm) -> bool:

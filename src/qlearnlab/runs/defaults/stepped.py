@@ -23,4 +23,4 @@ def recipe_for(world: World, algorithm: Algorithm) -> dict[str, Any]:
     the greedy policy does. And the user's own loop may never end an episode.
     """
     is_exact = "bins" not in world.options and world.mode != "loop"
-    return for_algorithm(algorithm) if is_exact else dict(NEAR_GREEDY)
+    return for_algorithm(algorithm, world.noisy) if is_exact else dict(NEAR_GREEDY)

@@ -31,7 +31,7 @@ class ReachablePart(NamedTuple):
 
 
 def for_table(world: TableWorld, algorithm: Algorithm) -> dict[str, Any]:
-    reachable, recipe = _reachable_part(world), for_algorithm(algorithm)
+    reachable, recipe = _reachable_part(world), for_algorithm(algorithm, world.noisy)
     gamma = world.textbook_gamma or _gamma_for_depth(reachable.depth)
     if world.noisy or not learns_from_any_step(algorithm):
         steps = min(max(25_000 * min(reachable.moves, 200), 100 * reachable.sweep), 10**9)
