@@ -118,4 +118,6 @@ def test_exports_whose_forbidden_actions_hold_the_start_value_or_nothing(cli):
     for name in ("run.npy", "run.csv", "solution.npy", "solution.txt"):
         policy = run.q.policy() if name.startswith("run") else solution.policy
         assert np.array_equal(ql.load(name, "Taxi-v4").q.policy(), policy)
+    np.save("run.npy", ql.train("Taxi-v4", initial_q=21).q.array)
+    assert ql.load("run.npy", "Taxi-v4").evaluate().mean_reward > 7
     assert ql.load("run.npy", "Taxi-v4", masks=False).evaluate().mean_reward < -100

@@ -101,6 +101,7 @@ def test_every_table_algorithm_learns_and_carries_on_exactly_from_a_file(algorit
 
 def test_it_gives_the_run_that_train_gives():
     settings = {"algorithm": Boosted, "boost": 2.0, "steps": 500, "seed": 3, "max_steps": 10**6}
+    settings |= {"alpha": 1, "alpha_decay": "visits", "epsilon_start": 0.2, "epsilon_min": 0.05}
     ours, theirs = ql.Run(actions=ACTIONS, **settings), ql.train(Corridor, **settings)
     list(drive(ours, 500))
     assert as_dict(ours) == as_dict(theirs)

@@ -59,9 +59,11 @@ def _made_with_masks(found: ParsedTable, order: list[int], world: World) -> bool
         return bool(is_marked(found.values).any())
     rows, values = place(found, QTable(world, world.new_states(), allowed), [])
     # Forbidden actions all hold one value: a mark, or a start value that training never changed.
-    # Zero proves nothing, as it is also what any script leaves in an action that it never tried.
+    # Any script leaves 0 in an action that it never tried, so 0 counts only if it marks no other.
+    tried = values[:, order] != 0
+    only_forbidden = (tried == allowed[rows])[tried.any(axis=1)].all()
     forbidden = np.unique(values[:, order][~allowed[rows]])
-    is_alike = len(forbidden) == 1 and forbidden[0] != 0
+    is_alike = len(forbidden) == 1 and bool(forbidden[0] != 0 or only_forbidden)
     return is_alike and len(rows) == len(allowed) and bool((values != forbidden[0]).any())
 
 
