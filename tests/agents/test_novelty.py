@@ -106,3 +106,9 @@ def test_the_summary_says_how_full_the_bins_are(cli):
     told = cli("train", f"{problems.__file__}:Thermostat", "--steps", 8000).out
     assert "States are 64 bins" in told
     assert "of the 64 cells" in told
+
+
+def test_a_sweep_bins_as_training_does():
+    swept = ql.sweep(problems.Thermostat, {"gamma": [0.9]}, steps=4000, seeds=[3])
+    run = ql.train(problems.Thermostat, gamma=0.9, steps=4000, seed=3)
+    assert swept.rows[0]["training_reward"] == pytest.approx(run.history.rewards.mean())

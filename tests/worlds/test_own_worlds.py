@@ -217,7 +217,7 @@ def test_numbers_can_be_binned():
 
 
 def test_the_table_grows_up_to_the_memory_limit():
-    env = corridor(observe=lambda self: random.random())
+    env = corridor(observe=lambda self: random.getrandbits(60))
     with pytest.raises(ql.InputError, match="too large for memory") as caught:
         ql.train(env, steps=10**6, memory_limit=1)
     assert len(caught.value.run.q) > 5000

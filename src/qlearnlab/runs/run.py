@@ -17,7 +17,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs import run_file, saved_world
 from qlearnlab.runs.checkpoints import Checkpoints
 from qlearnlab.runs.coverage import Coverage
-from qlearnlab.runs.defaults import choose_states, settings_for
+from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.engine import Engine
 from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
 from qlearnlab.runs.history import History
@@ -88,7 +88,6 @@ class Run:
         made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
         if made.mode == OwnLoopWorld.mode and algorithm_in(given).agent.has_network:
             raise InputError(f"{given['algorithm']} needs a world. Without one, use a table.")
-        choose_states(made, given)
         self._set_up(made, settings_for(made, given), given)
         if world is None:
             self._own_loop()  # It compiles now, and not when the robot is moving.
@@ -227,6 +226,8 @@ class Run:
             return
         # Compile first, while Ctrl-C is immediate and the run's clock is stopped.
         self.engine.advance(self.learner.ready()[0], steps=0, until_episode=0)
+        if self.has_table and self.world.may_need_bins and not len(self.store.states):
+            self._bin_free_floats()
         with deferred_interrupt() as interrupted:
             for steps in chunk_sizes(self.world):
                 # A Python world cannot be saved part-way through an episode.
@@ -241,6 +242,18 @@ class Run:
                 report(self)
         if not self.settings.algorithm.is_built_in:  # The user's rule may have run off to infinity.
             self.store.check()
+
+    def _bin_free_floats(self) -> None:
+        """Training's first state shows whether to look. With bins, the run is set up afresh."""
+        world, changes = self.world, self.changes
+        self.engine.begin(self.learner.ready()[0])
+        first, taken = self.store.states[self.engine.state], world.steps_taken
+        # It may be a real robot, so spend at most a quarter of the budget.
+        world.bin_free_floats(first, self.last_step // 4, self.last_episode // 4)
+        if world.steps_taken > taken:
+            self._set_up(world, settings_for(world, self.given), self.given)
+            for change in changes:
+                self.change(**change.settings)
 
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
         """Train for at most this many steps in one uninterruptible go, whatever the budget."""

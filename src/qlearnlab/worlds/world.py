@@ -149,6 +149,7 @@ class World(ABC):
     mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
     score_name = "reward"
     has_masks = False
+    may_need_bins = False  # Whether it has yet to be seen if its states hold free floats
     leaves_out: tuple[str, ...] = ()  # Attributes that are known to matter, and not in its states
     can_play = True  # False for the stand-in of a world that is not here
     shared = False  # Whether its simulations are all one object, and so must take turns by episode
@@ -186,14 +187,12 @@ class World(ABC):
         """If it is `shared`: how often it has been stepped, for any purpose."""
         return 0
 
-    def bin_free_floats(self, steps: int, episodes: int) -> None:  # noqa: B027
-        """Choose bins if its states turn out to need them, by random play within both limits.
-
-        Only the first call decides, since a run may depend on the states from then on.
-        """
+    def bin_free_floats(self, first_state: Any, steps: int, episodes: int) -> None:
+        """If this state holds a float, see by random play, within both limits, if it needs bins."""
+        raise NotImplementedError
 
     def use_bins(self, bins: Any, bounds: Any) -> None:  # noqa: B027
-        """Take the decision that a run file remembers, in place of that one. None means no bins."""
+        """If it `may_need_bins`, settle that for good. None means no bins."""
 
     @property
     def lacks_bounds(self) -> bool:

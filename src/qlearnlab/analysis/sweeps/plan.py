@@ -26,7 +26,7 @@ from qlearnlab.analysis.sweeps.design import (
 from qlearnlab.analysis.sweeps.side_effects import differing_defaults
 from qlearnlab.base.declared import Declared, Whole, checked, declarations
 from qlearnlab.errors import InputError, unknown
-from qlearnlab.runs.defaults import choose_states, settings_for
+from qlearnlab.runs.defaults import settings_for
 from qlearnlab.runs.evaluation import EPISODES
 from qlearnlab.runs.settings import ALGORITHM, SEED, Settings, applies, check_given, known_settings
 from qlearnlab.worlds import sources
@@ -45,6 +45,7 @@ class Setup(NamedTuple):
     world: World
     make_world: Callable[[], World]  # For one run
     settings: Settings
+    given: dict[str, Any]  # Those of the settings that are no defaults
     evaluation_episodes: int
 
     @property
@@ -210,18 +211,14 @@ def _settings_of(configurations: Iterable[Mapping[str, Any]]) -> dict[str, Decla
 
 def _set_up(
     source: Any, values: dict[str, Any], declared: Collection[str], worlds: _Worlds
-) -> tuple[World, Callable[[], World], Settings]:
+) -> tuple[World, Callable[[], World], Settings, dict[str, Any]]:
     given = {name: value for name, value in values.items() if value is not None}
     options = {name: value for name, value in given.items() if name not in declared}
     settings = check_given({name: value for name, value in given.items() if name in declared})
     if (key := _key(options)) not in worlds:
         world = sources.world(source, **options)
-        had_bins = "bins" in world.options
-        choose_states(world, settings)
-        if not had_bins and "bins" in world.options:
-            options |= {name: world.options[name] for name in ("bins", "bounds")}
         worlds[key] = world, _maker(source, options, world)
-    return *worlds[key], settings_for(worlds[key][0], settings)
+    return *worlds[key], settings_for(worlds[key][0], settings), settings
 
 
 def _maker(source: Any, options: dict[str, Any], world: World) -> Callable[[], World]:

@@ -125,7 +125,7 @@ class Scheduler:
 
     def _prepare(self, setup: Setup) -> tuple[TrialSpec | bytes, list[type]]:
         """What a batch carries, and the user's classes that loading it would overwrite."""
-        task = TrialSpec(setup.make_world, setup.settings, setup.evaluation_episodes)
+        task = TrialSpec(setup.make_world, setup.settings, setup.given, setup.evaluation_episodes)
         if self.threads or not setup.has_user_code:
             return task, []
         try:

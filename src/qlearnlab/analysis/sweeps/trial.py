@@ -30,6 +30,7 @@ class TrialSpec(NamedTuple):
 
     make_world: Callable[[], World]
     settings: Settings
+    given: dict[str, Any]
     evaluation_episodes: int
 
 
@@ -46,7 +47,8 @@ def trial(
         if stopped():
             raise Stopped
 
-    run = Run.with_settings(task.make_world(), dataclasses.replace(task.settings, seed=seed), {})
+    settings = dataclasses.replace(task.settings, seed=seed)
+    run = Run.with_settings(task.make_world(), settings, task.given | {"seed": seed})
     run.finish_budget(watch, None)
     games = 1 if _always_the_same(run.world) else task.evaluation_episodes
     greedy, history = run.playback(seed).play(games), run.history

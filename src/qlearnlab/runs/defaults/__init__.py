@@ -7,7 +7,6 @@ from qlearnlab.runs.defaults.compiled import for_compiled
 from qlearnlab.runs.defaults.network import for_network
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
-from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
 from qlearnlab.worlds.world import World
 
@@ -22,13 +21,6 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     of_class = check_given(of_class)
     usual = {"max_steps": world.max_steps, **_usual(world, of_class | dict(given))}
     return overlay(usual if len(of_class) == 1 else overlay(usual, of_class).all_values(), given)
-
-
-def choose_states(world: World, given: Mapping[str, Any]) -> None:
-    """Bin free floats for a table. A real robot spends at most a quarter of the budget on it."""
-    if not algorithm_in(given).agent.has_network:
-        steps, episodes = (given.get(name, ENDLESS) // 4 for name in ("steps", "episodes"))
-        world.bin_free_floats(steps, episodes)
 
 
 def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:

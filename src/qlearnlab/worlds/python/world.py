@@ -61,7 +61,7 @@ class PythonWorld(World):
         self.observation_space = self._space(binned=bins is not None or bounds is not None)
         self.sensing: Sensing | None = None
         self.size = None
-        self._may_need_bins = self.shared and self.observation_space is None
+        self.may_need_bins = self.shared and self.observation_space is None
         if self.observation_space is not None:
             self._choose_states(self.observation_space, bins, bounds, usual_bounds)
 
@@ -69,20 +69,18 @@ class PythonWorld(World):
     def steps_taken(self) -> int:
         return int(self.environment.steps[0])
 
-    def bin_free_floats(self, steps: int, episodes: int) -> None:
-        found = {}
-        if self._may_need_bins and steps > binning.MOST_BINS and episodes:
-            first = atoms(self.plain(self.sample(1)[0]))
-            if any(isinstance(each, float) for each in first):
-                sample = self.sample(min(steps, SAMPLED_STEPS), min(episodes, SAMPLED_STEPS))
-                found = binning.bins_for_sample(sample, binning.STEPPED_CELLS)
+    def bin_free_floats(self, first_state: Any, steps: int, episodes: int) -> None:
+        found, has_floats = {}, any(isinstance(each, float) for each in atoms(first_state))
+        if has_floats and steps > binning.MOST_BINS and episodes:
+            sample = self.sample(min(steps, SAMPLED_STEPS), min(episodes, SAMPLED_STEPS))
+            found = binning.bins_for_sample(sample, binning.STEPPED_CELLS)
         self.use_bins(found.get("bins"), found.get("bounds"))
 
     def use_bins(self, bins: Any, bounds: Any) -> None:
-        if self._may_need_bins and bins is not None:
+        if self.may_need_bins and bins is not None:
             self.observation_space = space = self._space(binned=True)
             self._choose_states(space, bins, bounds, None)
-        self._may_need_bins = False
+        self.may_need_bins = False
 
     @property
     def lacks_bounds(self) -> bool:
