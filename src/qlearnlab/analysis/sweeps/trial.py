@@ -32,6 +32,7 @@ class TrialSpec(NamedTuple):
 
     make_world: Callable[..., World]
     settings: Settings
+    given: dict[str, Any]
     evaluation_episodes: int
     measures: Measures
     measure_every: int | None
@@ -52,7 +53,8 @@ def trial(
             raise Stopped
 
     world = task.make_world(problem_seed=seed) if task.redraws else task.make_world()
-    run = Run.with_settings(world, dataclasses.replace(task.settings, seed=seed), {})
+    settings = dataclasses.replace(task.settings, seed=seed)
+    run = Run.with_settings(world, settings, task.given | {"seed": seed})
     games, every = task.evaluation_episodes, task.measure_every
     if every:
         start_tracking(Meter(run, task.measures, games, seed), every)

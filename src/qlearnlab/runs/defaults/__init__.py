@@ -9,7 +9,6 @@ from qlearnlab.runs.defaults.prediction import for_prediction
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
 from qlearnlab.runs.defaults.tiles import for_tiles
-from qlearnlab.runs.loop import ENDLESS
 from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
 from qlearnlab.worlds.world import World
@@ -30,13 +29,6 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
     if is_prediction and not (usual | given).get("tilings"):
         usual = for_prediction(usual)
     return overlay(usual if len(of_class) == 1 else overlay(usual, of_class).all_values(), given)
-
-
-def choose_states(world: World, given: Mapping[str, Any]) -> None:
-    """Bin free floats for a table. A real robot spends at most a quarter of the budget on it."""
-    if not algorithm_in(given).agent.has_network:
-        steps, episodes = (given.get(name, ENDLESS) // 4 for name in ("steps", "episodes"))
-        world.bin_free_floats(steps, episodes)
 
 
 def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
