@@ -294,7 +294,9 @@ class Run:
         # It may be a real robot, so spend at most a quarter of the budget.
         world.bin_free_floats(first, self.last_step // 4, self.last_episode // 4)
         if world.steps_taken > taken:
+            tracking = self.measures, self.callbacks
             self._set_up(world, settings_for(world, self.given), self.given)
+            self.measures, self.callbacks = tracking
             for change in changes:
                 self.change(**change.settings)
 
