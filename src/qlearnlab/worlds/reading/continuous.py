@@ -12,6 +12,7 @@ import numpy as np
 
 from qlearnlab.worlds.reading.branches import MOST_BRANCHES, choose, current, refuse
 from qlearnlab.worlds.reading.refusals import this_line
+from qlearnlab.worlds.reading.source import is_text_only_shown
 
 TAIL = 1e-15
 
@@ -150,6 +151,13 @@ class Continuous:
         value = 1e30 if branch.guess(line) else -1e30 if branch.guess(line) else self.moments()[0]
         branch.floats.append((value, self))
         return value
+
+    def __format__(self, spec: str = "") -> str:
+        if not is_text_only_shown():
+            self._cannot()
+        return "1" if current().guess(this_line()) else "?"
+
+    __repr__ = __format__
 
     def _only_term(self) -> tuple[Draw, float]:
         if len(self.terms) > 1:
