@@ -14,6 +14,7 @@ from qlearnlab.base.scripts import load_script
 from qlearnlab.worlds.snake.sensors import SENSORS
 
 TABULAR = ["q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda", "dyna-q"]
+TABULAR += ["dyna-q-plus", "n-step-sarsa", "monte-carlo"]
 CASES = {
     **{name: ("Taxi-v4", {"algorithm": name}) for name in TABULAR},
     "Curious": ("Taxi-v4", {}),

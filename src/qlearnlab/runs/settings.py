@@ -7,16 +7,21 @@ from typing import Annotated, Any
 
 from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.algorithms import BUILT_IN, Algorithm, AlgorithmChoice
-from qlearnlab.base.declared import Choice, Declared, Real, Whole, checked, declarations
+from qlearnlab.base.declared import Choice, Declared, Real, Whole, Wholes, checked, declarations
 from qlearnlab.errors import InputError
+from qlearnlab.runs.policies import RANDOM, Policy
 from qlearnlab.worlds.options import Options
 
-TABLE_ONLY = ("patience", "alpha_decay", "initial_q", "exploration")
+NEEDING_ROWS = ("patience", "alpha_decay")
+NOT_FOR_NETWORKS = (*NEEDING_ROWS, "initial_q", "exploration", "tilings")
 EPSILON_DECAY = ("epsilon_start", "decay_rate", "epsilon_min")
-# Settings that mean something only with one way of exploring
-EXPLORATION_OF = {"temperature": "softmax"} | dict.fromkeys(
-    ("epsilon", *EPSILON_DECAY), "epsilon-greedy"
-)
+EPSILONS, WITH_EPSILON = ("epsilon", *EPSILON_DECAY), ("epsilon-greedy", "novelty")
+# Settings that mean something only with some ways of exploring
+EXPLORATION_OF: dict[str, tuple[str, ...]] = dict.fromkeys(EPSILONS, WITH_EPSILON)
+EXPLORATION_OF |= {"temperature": ("softmax",), "confidence": ("ucb",), "policy": ("policy",)}
+# With novelty, epsilon is the share of steps spent exploring. It needs to be higher than a chance.
+BY_NOVELTY = {"exploration": "novelty", "epsilon_start": 1.0, "epsilon_min": 0.2}
+AT_RANDOM = {"exploration": "epsilon-greedy", "epsilon_start": 1.0, "epsilon_min": 0.01}
 
 SEED = Whole(0, 2**63 - 1)
 SHARE = Real(0, 1)
@@ -44,14 +49,25 @@ class Settings:
     alpha_min: Annotated[float | None, SHARE, "Let alpha decay, down to this."] = None
     alpha_decay: Annotated[
         str,
-        Choice(("budget", "visits")),
-        "Decay alpha over the budget, or for each state and action as it is visited.",
+        Choice(("budget", "visits", "reversals", "average")),
+        "Decay alpha over the budget, or for each value: by visits, by reversals, or as 1/n.",
     ] = "budget"
     gamma: Annotated[float, SHARE, "The discount: what a reward one step later is worth."] = 0.99
     initial_q: Annotated[float, Real(), "The initial value. A high one makes it explore."] = 0.0
 
+    tilings: Annotated[
+        int | None, Whole(0, 256), "Tile coding: sum this many small tables. 0 keeps one table."
+    ] = None
+    tiles: Annotated[
+        tuple[int, ...] | None,
+        Wholes(Whole(1, 10_000), 32),
+        "With tilings: the tiles across each, for all dimensions or for each.",
+    ] = None
+
     exploration: Annotated[
-        str, Choice(("epsilon-greedy", "softmax")), "How actions are chosen in training."
+        str,
+        Choice(("epsilon-greedy", "softmax", "novelty", "ucb", "policy")),
+        "How actions are chosen in training.",
     ] = "epsilon-greedy"
     epsilon: Annotated[float | None, SHARE, "A fixed chance of a random action."] = None
     epsilon_start: Annotated[float | None, SHARE, "Where a decaying epsilon starts."] = None
@@ -62,6 +78,8 @@ class Settings:
     ] = None
     epsilon_min: Annotated[float | None, SHARE, "Where a decaying epsilon stops."] = None
     temperature: Annotated[float, Real(1e-9, 1e9), "softmax: higher is more random."] = 1.0
+    confidence: Annotated[float, Real(0, 1e9), "ucb: higher explores more (c)."] = 2.0
+    policy: Annotated[Any, Policy(), "Follow this policy, and learn its values."] = RANDOM
 
     memory_limit: Annotated[
         int, Whole(1, 10**7), "The most megabytes that the learner, or the history, may take."
@@ -126,7 +144,8 @@ def _our_settings() -> dict[str, Declared]:
     known = dict(declarations(Settings))
     for algorithm in BUILT_IN.values():
         for name, (kind, text) in algorithm.declared.items():
-            known.setdefault(name, Declared(kind, f"{algorithm}: {text[:1].lower()}{text[1:]}"))
+            owners = ", ".join(each for each in BUILT_IN.values() if name in each.declared)
+            known.setdefault(name, Declared(kind, f"{owners}: {text[:1].lower()}{text[1:]}"))
     return known
 
 
@@ -134,8 +153,12 @@ def applies(name: str, values: Mapping[str, Any]) -> bool:
     """Whether a setting has any effect together with these, which may be incomplete."""
     algorithm = algorithm_in(values)
     if name in EXPLORATION_OF:
-        return (values.get("exploration") or Settings.exploration) == EXPLORATION_OF[name]
-    if name in TABLE_ONLY:
+        return (values.get("exploration") or Settings.exploration) in EXPLORATION_OF[name]
+    if name == "tiles":
+        return bool(values.get("tilings"))
+    if name in NEEDING_ROWS and values.get("tilings"):
+        return False
+    if name in NOT_FOR_NETWORKS:
         return not algorithm.agent.has_network
     return name in declarations(Settings) or name in algorithm.declared
 
@@ -180,6 +203,17 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
         drop("episodes", "steps", "patience")
     if "alpha" in given:
         drop("alpha_min", "alpha_decay")
+    if given.get("alpha_decay") == "average":
+        drop("alpha_min")
+        kept["alpha"] = 1.0
+    # An epsilon that is given alone means epsilon-greedy.
+    was_novelty = kept.get("exploration") == "novelty"
+    is_novelty = was_novelty and given.keys().isdisjoint(EPSILONS)
+    if "exploration" in given:
+        is_novelty = given["exploration"] == "novelty"
+    if is_novelty != was_novelty:
+        drop(*EPSILONS)
+        kept |= BY_NOVELTY if is_novelty else AT_RANDOM
     if "epsilon" in given:
         drop(*EPSILON_DECAY)
     if given.keys() & set(EPSILON_DECAY):
@@ -192,18 +226,21 @@ def overlay(usual: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
 
     values = kept | dict(given)
     settings = Settings.of(values)
-    for name in TABLE_ONLY:
+    for name in NOT_FOR_NETWORKS:
         if not applies(name, values) and getattr(settings, name) != getattr(Settings, name):
-            value = getattr(settings, name)
-            raise InputError(f"{name}={value!r} is for tables, and {settings.algorithm} has none.")
+            value, algorithm = getattr(settings, name), settings.algorithm
+            learner = algorithm if algorithm.agent.has_network else "a run with tilings"
+            raise InputError(f"{name}={value!r} is for tables, and {learner} has none.")
     for name in given:
-        if name not in TABLE_ONLY and not applies(name, values):
+        if name not in NOT_FOR_NETWORKS and not applies(name, values):
             raise InputError(f"{name} applies only when {_condition_for(name)}.")
     return settings
 
 
 def _condition_for(name: str) -> str:
     if name in EXPLORATION_OF:
-        return f"exploration is {EXPLORATION_OF[name]!r}"
+        return f"exploration is {' or '.join(map(repr, EXPLORATION_OF[name]))}"
+    if name == "tiles":
+        return "tilings is given"
     owners = [repr(each) for each in BUILT_IN.values() if name in each.declared]
     return f"algorithm is {' or '.join(owners) or 'the class that declares it'}"

@@ -30,6 +30,8 @@ Wanted = dict[int, list[int]]  # Seeds, by configuration
 
 def suits_threads(setup: Setup) -> bool:
     """Whether its runs are compiled, and so release the GIL and share no global variables."""
+    if setup.own_measures or setup.redraws:
+        return False
     if setup.world.mode != "compiled" and (
         setup.world.mode == "python" or not setup.world.portable
     ):
@@ -125,7 +127,7 @@ class Scheduler:
 
     def _prepare(self, setup: Setup) -> tuple[TrialSpec | bytes, list[type]]:
         """What a batch carries, and the user's classes that loading it would overwrite."""
-        task = TrialSpec(setup.make_world, setup.settings, setup.evaluation_episodes)
+        task = TrialSpec(*(getattr(setup, name) for name in TrialSpec._fields))
         if self.threads or not setup.has_user_code:
             return task, []
         try:

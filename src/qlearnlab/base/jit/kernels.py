@@ -36,7 +36,7 @@ def signature_of(args: tuple[Any, ...]) -> tuple[Any, ...]:
                 objects.register_named_tuple(thing, options)
             else:
                 register_jitable(**objects.INLINED | options)(thing)
-    return tuple(map(numba.typeof, args))
+    return tuple(map(objects.type_of, args))
 
 
 def compile_kernel(function: Any, args: tuple[Any, ...], nogil: bool) -> Any:

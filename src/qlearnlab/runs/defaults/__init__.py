@@ -1,12 +1,15 @@
-"""The settings that a run gets when it is given none. They follow from the world."""
+"""The settings that a run is not given. They follow from the world and the algorithm."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from qlearnlab.runs.defaults.compiled import for_compiled
 from qlearnlab.runs.defaults.network import for_network
+from qlearnlab.runs.defaults.prediction import for_prediction
 from qlearnlab.runs.defaults.stepped import for_stepped
 from qlearnlab.runs.defaults.tables import for_table
+from qlearnlab.runs.defaults.tiles import for_tiles
+from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, known_settings, overlay
 from qlearnlab.worlds.world import World
 
@@ -16,10 +19,15 @@ def settings_for(world: World, given: Mapping[str, Any]) -> Settings:
 
     Those of the user's own algorithm come first, and then the world's.
     """
+    given = with_policy(world, given)
+    if is_prediction := given.get("exploration") == "policy":
+        given = {"algorithm": "expected-sarsa", **given}
     algorithm = algorithm_in(given)
     of_class = {"algorithm": algorithm, **algorithm.set_by_user(known_settings(algorithm))}
     of_class = check_given(of_class)
     usual = {"max_steps": world.max_steps, **_usual(world, of_class | dict(given))}
+    if is_prediction and not (usual | given).get("tilings"):
+        usual = for_prediction(usual)
     return overlay(usual if len(of_class) == 1 else overlay(usual, of_class).all_values(), given)
 
 
@@ -36,10 +44,11 @@ def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
 def best_known(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     """What learns well in a world like this, whatever its lesson or its textbook uses."""
     algorithm = algorithm_in(given)
-    given = {**given, "algorithm": algorithm.family}
     if algorithm.agent.has_network:
         return for_network(world, given)
+    if given.get("tilings", world.tile_defaults().get("tilings")):
+        return for_tiles(world)
     if world.model:
-        return for_table(world.model, given)
+        return for_table(world.model, algorithm)
     usual = for_compiled if world.mode == "compiled" else for_stepped
-    return world.table_defaults() or usual(world, given)
+    return world.table_defaults() or usual(world, algorithm)

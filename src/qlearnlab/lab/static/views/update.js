@@ -8,11 +8,11 @@ import { html, useState } from "../ui.js";
 
 export function OneUpdate() {
   const [predicting, setPredicting] = useState(false);
-  const { has_table } = lab.run;
+  const canPredict = lab.run.has_table && !lab.run.delays_updates;
   return html`
     <${Toolbar} quiet />
-    <${Story} predicting=${predicting && has_table}>
-      ${has_table && html`<${Switch} on=${predicting} onChange=${setPredicting}>Let me predict<//>`}
+    <${Story} predicting=${predicting && canPredict}>
+      ${canPredict && html`<${Switch} on=${predicting} onChange=${setPredicting}>Let me predict<//>`}
     <//>
     <div class="toolbar"><${StepButtons} /><${Steering} /></div>`;
 }
