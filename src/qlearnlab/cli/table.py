@@ -17,18 +17,19 @@ def table(
     opening: flags.LoadFlags = flags.NO_FLAGS,
 ) -> None:
     from qlearnlab.views.exports.values import exported_values
-    from qlearnlab.views.subjects import leading_rows, which_rows
+    from qlearnlab.views.subjects import UNLEARNED, leading_rows, unlearned, which_rows
     from qlearnlab.views.terminal.tables import q_grid
 
     rows = Whole(1, 10**9).check("rows", rows)
     with stdout_kept_clean(json):
         q = open_run(file, opening).q
     if json:
-        array = exported_values(q)
-        print_json({"states": list(q), "actions": q.actions, "array": array, "visits": q.visits})
+        arrays = {"array": exported_values(q), "visits": q.visits, "untried": unlearned(q)}
+        print_json({"states": list(q), "actions": q.actions, **arrays})
         return
     screen, visits = console(), q.visits.sum(axis=1)
     screen.print(q_grid(q, leading_rows(q, rows).tolist(), visits))
     hidden = f" These are {which_rows(q, rows)}; --rows shows more." * (rows < len(q))
     visited = f"{np.count_nonzero(visits):,} of {len(q):,} states were visited."
-    screen.print(f"\n* marks the best actions. {visited}{hidden}")
+    untried = f"; {UNLEARNED}" * bool(unlearned(q).any())
+    screen.print(f"\n* marks the best actions{untried}. {visited}{hidden}")

@@ -8,6 +8,7 @@ from qlearnlab.lab.paced_game import board
 from qlearnlab.runs.run import Run
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
+from qlearnlab.views.subjects import has_learned_choice, unlearned
 from qlearnlab.worlds.table import HEADINGS
 
 if TYPE_CHECKING:
@@ -35,8 +36,16 @@ def window(run: Run, q: QTable, first: int | None, count: int, visited: bool) ->
         "total": len(q),
         "current": current,
         "rows": [
-            {"row": row, "name": run.world.describe(q.states[row]), "values": each, "visits": n}
-            for row, each, n in zip(rows.tolist(), _nullable(values), visits[rows].sum(axis=1))
+            {
+                "row": row,
+                "name": run.world.describe(q.states[row]),
+                "values": each,
+                "untried": untried,
+                "visits": visits[row].sum(),
+            }
+            for row, each, untried in zip(
+                rows.tolist(), _nullable(values), unlearned(q, rows).tolist()
+            )
         ],
     }
 
@@ -51,7 +60,7 @@ def on_board(run: Run, solution: "Solution | None") -> dict[str, Any]:
     q = run.q if solution is None else solution.q
     values = q.state_values()
     best = (q.array == values[:, None]) & q.allowed if solution is None else solution.optimal
-    known = run.q.visits.any(axis=1) if solution is None else np.isfinite(values)
+    best, known = best & ~unlearned(q), has_learned_choice(q)
     if grid.moves is None:
         # A robot has a state for each heading. Show a cell's best, and the way that it faces.
         values = np.where(known, values, -np.inf).reshape(-1, len(HEADINGS))
@@ -72,7 +81,7 @@ def _verdict(run: Run, solution: "Solution", drawn: np.ndarray) -> str:
     if not run.has_table:
         return said
     live = np.repeat(drawn, len(run.q) // len(drawn))
-    right = solution.optimal[np.arange(len(run.q)), run.q.policy()] & run.q.visits.any(axis=1)
+    right = solution.optimal[np.arange(len(run.q)), run.q.policy()] & has_learned_choice(run.q)
     return f"{said} It has learned a best action in {right[live].sum():,} of {live.sum():,} states."
 
 

@@ -8,7 +8,7 @@ import warnings
 from typing import Any
 
 LONGEST = 100_000  # Characters in one state
-HEADINGS = ("state", "description", "best_action", "visits")  # A table's other columns
+HEADINGS = ("state", "description", "best_action", "visits", "untried")  # The other columns
 FORBIDDEN = -1e9  # A forbidden action's value in a file. JSON and spreadsheets have no -inf.
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": float("inf")}

@@ -16,7 +16,7 @@ def scale_of(values: np.ndarray) -> float:
 
 def shades_of(values: np.ndarray) -> np.ndarray:
     """Each value's place in SHADES. The square root keeps small ones visible beside a large one."""
-    shares = np.clip(values / scale_of(values), -1, 1)
+    shares = np.clip(np.nan_to_num(values / scale_of(values)), -1, 1)
     return STEPS + np.round(STEPS * signed_power(shares, 0.5)).astype(int)
 
 

@@ -8,6 +8,8 @@ from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 from qlearnlab.values.qtable import LearnedTable, QTable
 
+UNLEARNED = "? was never tried"  # For a table's key
+
 
 def table_of(subject: Any) -> QTable:
     if not isinstance(q := getattr(subject, "q", subject), QTable):
@@ -31,6 +33,28 @@ def gamma_of(subject: Any) -> float | None:
 def visits_of(q: QTable) -> np.ndarray | None:
     """How often each state was acted in. None for a table that was never trained."""
     return q.visits.sum(axis=1) if isinstance(q, LearnedTable) and q.visits.any() else None
+
+
+def unlearned(q: QTable, rows: Any = slice(None)) -> np.ndarray:
+    """In these rows, the allowed actions that were never tried, and were given no value either."""
+    values, allowed = q.array[rows], q.allowed[rows]
+    if not isinstance(q, LearnedTable):
+        return np.zeros(values.shape, bool)
+    tried, is_initial = q.visits[rows] > 0, values == q.initial
+    if q.initial == 0:  # In a row that was imported, 0 is a value like any other.
+        is_initial &= (tried.any(axis=1) | (is_initial | ~allowed).all(axis=1))[:, None]
+    return allowed & ~tried & is_initial
+
+
+def has_learned_choice(q: QTable) -> np.ndarray:
+    """For each row, whether its greedy action, and so the state's value, was learned."""
+    return ~unlearned(q)[np.arange(len(q)), q.policy()]
+
+
+def learned_values(q: QTable, rows: Any = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+    """These rows, with NaN for each value that was never learned; and their best actions."""
+    values, unknown = q.array[rows], unlearned(q, rows)
+    return np.where(unknown, np.nan, values), best_actions(values, q.allowed[rows]) & ~unknown
 
 
 def leading_rows(q: QTable, most: int) -> np.ndarray:

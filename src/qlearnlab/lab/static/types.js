@@ -96,7 +96,7 @@
  * @property {number | null} [guess]
  * @property {boolean} [guessed_right]
  *
- * @typedef {{row: number, name: string, values: (number | null)[], visits: number}} Row
+ * @typedef {{row: number, name: string, values: (number | null)[], untried: boolean[], visits: number}} Row
  * @typedef {{headline: string, message: string, suggestion: string, changes: Setup | null}} Finding
  * @typedef {{number: number, setup: Setup, label: string, detail: string, score: number,
  *   score_name: string, is_snake: boolean}} Design

@@ -7,7 +7,7 @@ import numpy as np
 
 from qlearnlab.errors import InputError
 from qlearnlab.values.qtable import QTable
-from qlearnlab.views.subjects import table_of
+from qlearnlab.views.subjects import has_learned_choice, table_of
 from qlearnlab.worlds.plain import OBJECT, atoms, plain
 from qlearnlab.worlds.python.bins import inner_edges
 
@@ -22,7 +22,7 @@ HEAD = """\
 #     action = act(state)
 #
 # A state that the table lacks gets the first action.
-
+{unlearned}
 ACTIONS = {actions}
 
 
@@ -123,7 +123,14 @@ def write_policy(subject: Any, file: BinaryIO) -> None:
     flat = [tuple(atoms(state)) for state in states]
     _check_recognisable(q, flat)
     class_name = "(type(state).__name__,) + " * (q.world.plain is plain)
-    text = HEAD.format(name=ascii(q.world.name), actions=_literal(actions), class_name=class_name)
+    known = has_learned_choice(q)
+    untried = f"# In {(~known).sum():,} of {len(q):,} states, the action was never tried.\n"
+    text = HEAD.format(
+        name=ascii(q.world.name),
+        unlearned="" if known.all() else untried,
+        actions=_literal(actions),
+        class_name=class_name,
+    )
 
     # Flat states can be packed. They also match an array of any shape, as Gymnasium's spaces do.
     is_flat = len(set(map(len, flat))) == 1 and len(set(flat)) == len(flat) and len(flat[0]) > 0
@@ -138,7 +145,10 @@ def write_policy(subject: Any, file: BinaryIO) -> None:
     if is_flat and len(states) > MOST_SPELLED_OUT:
         text += _packed(list(zip(*states)), policy, len(actions), key)
     else:
-        entries = (f"    {_literal(state)}: {column},\n" for state, column in zip(states, policy))
+        entries = (
+            f"    {_literal(state)}: {column},{'' if is_known else '  # Never tried'}\n"
+            for state, column, is_known in zip(states, policy, known)
+        )
         text += SPELLED_OUT.format(entries="".join(entries), key=key)
     file.write(text.encode())
 

@@ -1,5 +1,6 @@
 """A Q-table as CSV, JSON or .npy. `ql.load` reads each of them back."""
 
+import itertools
 import json
 from collections.abc import Iterable
 from typing import Any, BinaryIO
@@ -10,7 +11,7 @@ from qlearnlab.runs.spelling import spell
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views.exports.records import as_text, listed, write_rows
 from qlearnlab.views.exports.values import exported_values
-from qlearnlab.views.subjects import gamma_of, table_of, visits_of
+from qlearnlab.views.subjects import gamma_of, table_of, unlearned, visits_of
 from qlearnlab.worlds.plain import plain
 from qlearnlab.worlds.world import World
 
@@ -30,6 +31,7 @@ def write_json(subject: Any, file: BinaryIO) -> None:
         "actions": plain(q.actions),
         "states": list(q),
         "array": exported_values(q).tolist(),
+        "untried": unlearned(q).tolist(),
     }
     lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
     file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
@@ -53,6 +55,9 @@ def columns_of(q: QTable) -> dict[str, Iterable[Any]]:
     columns["best_action"] = map(actions.__getitem__, listed(q.policy()))
     if (visits := visits_of(q)) is not None:
         columns["visits"] = listed(visits)
+    if (untried := unlearned(q)).any():
+        lists = ("; ".join(itertools.compress(actions, row)) for row in listed(untried))
+        columns["untried"] = map(as_text, lists)
     if type(q.world).describe is not World.describe:
         columns["description"] = map(as_text, map(q.world.describe, q))
     return columns

@@ -16,11 +16,14 @@ from qlearnlab.values.qtable import QTable
 from qlearnlab.views.exports.records import as_text
 from qlearnlab.views.exports.tables import columns_of
 from qlearnlab.views.shades import SHADES, shades_of
-from qlearnlab.views.subjects import best_actions, table_of
+from qlearnlab.views.subjects import learned_values, table_of
 
 MOST_VALUES = 250_000
-HEADING, FORBIDDEN = "Table heading", "Forbidden action"
-KEY = "Blue is above zero and orange below. Bold marks the best actions; grey, forbidden ones."
+HEADING, FORBIDDEN, UNTRIED = "Table heading", "Forbidden action", "Untried action"
+KEY = (
+    "Blue is above zero and orange below. Bold marks the best actions; grey, forbidden ones; "
+    "grey italics, those that were never tried."
+)
 
 
 def write_xlsx(subject: Any, file: BinaryIO) -> None:
@@ -41,8 +44,9 @@ def write_xlsx(subject: Any, file: BinaryIO) -> None:
 
 def _add_table(book: Workbook, q: QTable) -> None:
     names = np.array(_add_styles(book))
-    shades = 2 * shades_of(q.array) + best_actions(q.array, q.allowed)
-    styles = np.where(q.allowed, names[shades], FORBIDDEN).tolist()
+    learned, best = learned_values(q)
+    shaded = names[2 * shades_of(learned) + best]
+    styles = np.select([~q.allowed, np.isnan(learned)], [FORBIDDEN, UNTRIED], shaded).tolist()
     columns = {name: list(cells) for name, cells in columns_of(q).items()}
 
     sheet = book.create_sheet("Q-table")
@@ -81,7 +85,8 @@ def _add_styles(book: Workbook) -> list[str]:
     heading = NamedStyle(
         HEADING, white, PatternFill("solid", "1C2530"), alignment=Alignment("left")
     )
-    for style in (*styles, heading, NamedStyle(FORBIDDEN, grey)):
+    untried = NamedStyle(UNTRIED, Font("Calibri", 11, italic=True, color="999999"))
+    for style in (*styles, heading, NamedStyle(FORBIDDEN, grey), untried):
         book.add_named_style(style)
     return [style.name for style in styles]
 

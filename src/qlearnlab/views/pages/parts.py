@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
@@ -13,7 +14,7 @@ from qlearnlab.views.elements import table, tag
 from qlearnlab.views.plots import style
 from qlearnlab.views.recipe import Recipe
 from qlearnlab.views.shades import SHADES, shades_of
-from qlearnlab.views.subjects import best_actions, leading_rows, visits_of, which_rows
+from qlearnlab.views.subjects import UNLEARNED, leading_rows, learned_values, visits_of, which_rows
 
 MOST_ACTIONS = 24
 # The page's own names for these colours, which change with its theme.
@@ -60,8 +61,8 @@ def drawing(figure: Figure, description: str) -> Markup:
 
 def q_table(q: QTable, most_rows: int) -> Markup:
     rows, visits = leading_rows(q, most_rows), visits_of(q)
-    values, allowed = q.array[rows], q.allowed[rows]
-    looks = zip(values, allowed, best_actions(values, allowed), shades_of(values))
+    values, best = learned_values(q, rows)
+    looks = zip(values, q.allowed[rows], best, shades_of(values))
     body = [
         [
             q.world.describe(q.states[row]),
@@ -74,12 +75,15 @@ def q_table(q: QTable, most_rows: int) -> Markup:
     shown = which_rows(q, len(rows)).capitalize()
     if len(q.actions) > MOST_ACTIONS:
         shown += f", and the first {MOST_ACTIONS} of {len(q.actions):,} actions"
-    key = "Blue is above zero and orange below; * marks the best actions."
+    untried = f"; {UNLEARNED}" * bool(np.isnan(values).any())
+    key = f"Blue is above zero and orange below; * marks the best actions{untried}."
     return table(header, body) + note(f"{shown}. {key}")
 
 
 def _value(value: float, allowed: bool, is_best: bool, shade: int) -> Markup:
     if not allowed:
         return tag("td", "–", title="forbidden")
+    if np.isnan(value):
+        return tag("td", "?", title="never tried")
     text = tag("b", f"*{words.number(value)}") if is_best else words.number(value)
     return tag("td", text, style=f"background: {SHADES[shade]}; color: #000")

@@ -62,7 +62,7 @@ class Chart:
         rows = np.flatnonzero(self.drawn(layer))
         self._ground(axes, layer, rows, colours)
         if (self.in_play & ~layer.known).any():
-            self.key["never visited"] = Patch(color=UNVISITED)
+            self.key["not learned"] = Patch(color=UNVISITED)
         if self.detailed:
             fills = colours.to_rgba(layer.values[rows])
             self._outlines(axes, layer, rows, fills)

@@ -14,7 +14,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views.plots import style
 from qlearnlab.views.plots.chart import Chart, MapLayer
-from qlearnlab.views.subjects import gamma_of, table_of, visits_of
+from qlearnlab.views.subjects import gamma_of, has_learned_choice, table_of
 from qlearnlab.worlds.reach import UNREACHED, fewest_steps
 from qlearnlab.worlds.table import TableWorld
 
@@ -63,9 +63,7 @@ def policy_map(subject: Any) -> Figure:
 def _layers(subject: Any, q: QTable, world: TableWorld) -> list[MapLayer]:
     if isinstance(subject, Solution):
         return [_exact(subject, subject.policy)]
-    policy, visits, gamma = q.policy(), visits_of(q), gamma_of(subject)
-    # An imported table has no visit counts, so also look for changed values.
-    known = (q.array != q.initial).any(axis=1) | (False if visits is None else visits > 0)
+    policy, known, gamma = q.policy(), has_learned_choice(q), gamma_of(subject)
     learned = MapLayer(
         "Learned" if gamma is not None else "Values", q.state_values(), policy, known
     )

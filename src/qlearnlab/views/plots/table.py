@@ -13,7 +13,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.views import words
 from qlearnlab.views.plots import style
 from qlearnlab.views.shades import SHADES, scale_of, signed_power
-from qlearnlab.views.subjects import best_actions, leading_rows, table_of, which_rows
+from qlearnlab.views.subjects import UNLEARNED, leading_rows, learned_values, table_of, which_rows
 
 MOST_LABELLED_ROWS, MOST_LABELLED_ACTIONS, MOST_VALUES = 100, 16, 10**7
 LABEL_WIDTH = 64  # Letters. A longer label takes two lines.
@@ -25,7 +25,7 @@ def table_heat_map(subject: Any, *, rows: int = 24) -> Figure:
     shown = leading_rows(q, Whole(1, MOST_VALUES // len(q.actions)).check("rows", rows))
     if not len(shown):
         raise InputError("This table has met no state yet, so there is nothing to draw.")
-    values, allowed = q.array[shown], q.allowed[shown]
+    (values, best), allowed = learned_values(q, shown), q.allowed[shown]
     named, few_actions = len(shown) <= MOST_LABELLED_ROWS, len(q.actions) <= MOST_LABELLED_ACTIONS
     states = (
         [_label(q.world.describe(q.states[row]), LABEL_WIDTH, 2) for row in shown] if named else []
@@ -40,7 +40,7 @@ def table_heat_map(subject: Any, *, rows: int = 24) -> Figure:
     axes, scale = figure.subplots(), scale_of(values[allowed])
     root = (lambda value: signed_power(value, 0.5), lambda value: signed_power(value, 2))
     image = axes.imshow(
-        np.ma.masked_array(values, ~allowed),
+        np.ma.masked_array(values, ~allowed | np.isnan(values)),
         ListedColormap(SHADES),
         FuncNorm(root, -scale, scale),
         aspect="auto",
@@ -58,21 +58,21 @@ def table_heat_map(subject: Any, *, rows: int = 24) -> Figure:
     else:
         axes.set(yticks=[], ylabel="states")
     if actions and states:
-        _write_values(axes, values, allowed)
+        _write_values(axes, values, allowed, best)
     return figure
 
 
-def _write_values(axes: Axes, values: np.ndarray, allowed: np.ndarray) -> None:
-    best = best_actions(values, allowed)
+def _write_values(axes: Axes, values: np.ndarray, allowed: np.ndarray, best: np.ndarray) -> None:
     for row, column in np.argwhere(allowed):
-        is_best = best[row, column]
-        text, weight = words.number(values[row, column]), "bold" if is_best else "normal"
-        text += "*" if is_best else ""
+        value, is_best = values[row, column], bool(best[row, column])
+        text = "?" if np.isnan(value) else words.number(value) + "*" * is_best
+        weight = "bold" if is_best else "normal"
         axes.text(column, row, text, ha="center", va="center", size=12, weight=weight, c="black")
     axes.hlines(np.arange(len(values) - 1) + 0.5, *axes.get_xlim(), style.PAPER, linewidth=1.5)
     axes.vlines(np.arange(values.shape[1] - 1) + 0.5, *axes.get_ylim(), style.PAPER, linewidth=1.5)
     blank = "" if allowed.all() else "; a blank is forbidden"
-    axes.set_xlabel(f"* marks the best actions{blank}", size=12, color=style.FAINT_INK)
+    untried = f"; {UNLEARNED}" * bool(np.isnan(values).any())
+    axes.set_xlabel(f"* marks the best actions{untried}{blank}", size=12, color=style.FAINT_INK)
 
 
 def _label(text: str, width: int, most_lines: int) -> str:

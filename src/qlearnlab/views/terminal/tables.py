@@ -14,7 +14,7 @@ from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.values.qtable import QTable
 from qlearnlab.views import words
 from qlearnlab.views.shades import SHADES, shades_of
-from qlearnlab.views.subjects import best_actions
+from qlearnlab.views.subjects import learned_values
 
 
 def plain_table(**look: Any) -> Table:
@@ -29,9 +29,8 @@ def q_grid(q: QTable, rows: Sequence[int], visits: np.ndarray) -> Table:
     for heading in (*q.actions, "visits"):
         grid.add_column(Text(f" {heading} "), justify="right", no_wrap=True)
 
-    values, allowed = q.array[rows], q.allowed[rows]
-    best, shades = best_actions(values, allowed), shades_of(values)
-    for row, *columns in zip(rows, values, allowed, best, shades):
+    values, best = learned_values(q, rows)
+    for row, *columns in zip(rows, values, q.allowed[rows], best, shades_of(values)):
         cells = map(_value, *columns)
         grid.add_row(Text(q.world.describe(q.states[row])), *cells, f"{visits[row]:,} ")
     return grid
@@ -40,6 +39,8 @@ def q_grid(q: QTable, rows: Sequence[int], visits: np.ndarray) -> Table:
 def _value(value: float, allowed: bool, is_best: bool, shade: int) -> Text:
     if not allowed:
         return Text("- ")
+    if np.isnan(value):
+        return Text("? ")
     star, weight = ("*", "bold ") if is_best else (" ", "")
     return Text(words.number(value) + star, f"{weight}black on {SHADES[shade]}", justify="right")
 

@@ -56,7 +56,7 @@ function Rows() {
       setFollow(false);
   };
 
-  const largest = Math.max(...rows.flatMap((row) => row.values.map((each) => Math.abs(each ?? 0))));
+  const largest = Math.max(...rows.flatMap((row) => row.values.map((each, at) => (row.untried[at] ? 0 : Math.abs(each ?? 0)))));
   const aside = html`<div class="row">
     <${Switch} on=${visited} onChange=${setVisited}>Only visited<//>
     <${Switch} on=${follow} onChange=${setFollow}>Follow the agent<//>
@@ -83,21 +83,22 @@ function Rows() {
     <p class="hint">
       Each number is the reward that it expects from here on: <i class="swatch high"></i> good,
       ${" "}<i class="swatch low"></i> bad. In each row it picks the <b>largest</b>.
+      A <span class="untried">faint</span> number has not been tried yet.
     </p>
   <//>`;
 }
 
 /** @param {{row: Row, largest: number, current: boolean}} props */
-function Line({ row: { name, values, visits }, largest, current }) {
+function Line({ row: { name, values, untried, visits }, largest, current }) {
   const numbers = values.filter((value) => value !== null);
   const best = Math.max(...numbers) > Math.min(...numbers) ? Math.max(...numbers) : undefined;
   return html`<tr aria-current=${current || null} class=${visits ? "" : "unvisited"}>
     <th scope="row" title=${name}><span class=${name.length > 70 ? "long" : ""}>${name}</span></th>
-    ${values.map((value) =>
-      value === null
-        ? html`<td>–</td>`
-        : html`<td class=${value === best ? "best" : ""} style="background-color: ${shade(value, largest)}">${decimals(value)}</td>`,
-    )}
+    ${values.map((value, column) => {
+      if (value === null) return html`<td>–</td>`;
+      if (untried[column]) return html`<td class="untried" title="Not tried yet">${decimals(value)}</td>`;
+      return html`<td class=${value === best ? "best" : ""} style="background-color: ${shade(value, largest)}">${decimals(value)}</td>`;
+    })}
     <td class="visits">${whole(visits)}</td>
   </tr>`;
 }
