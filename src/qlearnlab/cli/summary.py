@@ -92,7 +92,8 @@ def finding_report(finding: Finding) -> Text:
     heading = (f"{finding.code}: ", "bold yellow")
     text = Text.assemble(heading, finding.message, ("\nTry this: ", "bold"), finding.suggestion)
     options = checked(Options, finding.options, "option")
-    if changes := " ".join(flags(options | finding.settings)):
+    settings = {name: value for name, value in finding.settings.items() if value is not None}
+    if changes := " ".join(flags(options | settings)):
         text.append("\nAs flags: ", "bold").append(changes)
     return text
 

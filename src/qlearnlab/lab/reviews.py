@@ -21,6 +21,8 @@ HEADLINES = {
     "hidden-state": "It cannot sense what it needs to know.",
     "under-explored": "There is a lot that it has hardly tried.",
     "unstable": "Its values keep changing, and never settle.",
+    "too-slow": "It wanders for so long that time runs out.",
+    "poor-play": "It plays much worse than it could.",
 }
 
 

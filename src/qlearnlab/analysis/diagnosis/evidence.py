@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from qlearnlab.analysis.diagnosis import retraining
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers, can_compare
 from qlearnlab.analysis.diagnosis.learned import NetworkEvidence, TableEvidence
 from qlearnlab.analysis.diagnosis.replaying import watch_ending
 from qlearnlab.base.numerals import number
+from qlearnlab.errors import InputError
 from qlearnlab.runs.defaults import best_known
 from qlearnlab.runs.evaluation import (
     USUAL_SEED,
@@ -26,10 +28,13 @@ from qlearnlab.runs.settings import Settings, overlay
 from qlearnlab.worlds.world import Transition
 
 FAR_OFF = 1 / 3
+STRETCHES, SHORTEST_STRETCH = 10, 20  # Training is judged in parts, each of at least this many
+MOST_RETRIED_OUTCOMES = 200_000  # In larger worlds, nothing is tried before it is suggested.
+RIVAL_STEPS, STEPPED_RIVAL_STEPS = 3_000_000, 100_000
 
 
 class Evidence:
-    """All the games that it plays take at most `spare_steps` in total."""
+    """All that it plays and trains in a stepped world takes at most `spare_steps` in total."""
 
     def __init__(
         self, run: Run, evaluation: Evaluation | None = None, spare_steps: int = ENDLESS
@@ -38,6 +43,55 @@ class Evidence:
         self.history, self._evaluation = run.history, evaluation
         self.learned = TableEvidence(run) if run.has_table else NetworkEvidence(run)
         self._spare_steps, self._steps_before = spare_steps, run.world.steps_taken
+        self.asked = retraining.asked_for(run)
+
+    def of_trial(self, run: Run) -> "Evidence":
+        """The evidence on a run that tries a remedy for this one. It reuses what still holds."""
+        after = Evidence(run)
+        is_same_problem = run.world is self.world and run.settings.gamma == self.settings.gamma
+        is_same_game = is_same_problem and run.settings.max_steps == self.settings.max_steps
+        after.rival = self.rival if is_same_game else None
+        if self.exact and is_same_problem:
+            after.exact = ExactAnswers(run, self.exact.solution)
+        return after
+
+    @cached_property
+    def is_repeatable(self) -> bool:
+        """Whether it is a table that one of our algorithms filled, so that we can do so again."""
+        run = self.run
+        is_ours = run.has_table and self.settings.algorithm.is_built_in
+        return bool(is_ours and run.steps and not run.imported_from and self.can_play)
+
+    @cached_property
+    def is_cheap(self) -> bool:
+        """Whether training it again takes a second or so."""
+        world = self.world
+        if world.model:
+            is_quick = world.model.transitions.probability.size <= MOST_RETRIED_OUTCOMES
+        else:  # Snake may call the user's own functions, in Python.
+            is_quick = world.mode == "compiled" and (world.portable or not world.hints)
+        return is_quick and self.is_repeatable
+
+    @cached_property
+    def rival(self) -> Evaluation | None:
+        """Where no best score is known: the games of a new run with default settings.
+
+        In a stepped world it takes, with its games, no more steps than this run did.
+        """
+        if self.exact or self.world.model or self.world.hints or not self.is_repeatable:
+            return None
+        is_tuned = self.asked.keys() & set(retraining.TUNING)
+        if not (is_tuned or (self.is_cheap and self.is_short)) or self.baseline is None:
+            return None
+        spare = ENDLESS if self.is_cheap else min(self.run.steps, self.steps_left)
+        steps = min(RIVAL_STEPS if self.is_cheap else STEPPED_RIVAL_STEPS, spare * 2 // 3)
+        steps = min(steps, self.advised.steps or steps)
+        kept = {name: getattr(self.settings, name) for name in ("gamma", "max_steps", "seed")}
+        with contextlib.suppress(OutOfStepsError, InputError):
+            run = retraining.new_run(self.run, self.world, kept | {"steps": steps})
+            retraining.train_within(run, steps)
+            return quick_evaluation(run.learner, spare - steps)
+        return None
 
     @cached_property
     def can_play(self) -> bool:
@@ -83,11 +137,41 @@ class Evidence:
     @cached_property
     def advised(self) -> Settings:
         """What learns well in a world like this one."""
-        return self.advised_with()
+        given = {"algorithm": self.settings.algorithm, "gamma": self.settings.gamma}
+        return self._best_known(given)
 
-    def advised_with(self, **given: Any) -> Settings:
-        given["algorithm"] = self.settings.algorithm
+    @cached_property
+    def usual_gamma(self) -> float:
+        return self._best_known({"algorithm": self.settings.algorithm}).gamma
+
+    def _best_known(self, given: dict[str, Any]) -> Settings:
         return overlay({"max_steps": self.world.max_steps, **best_known(self.world, given)}, given)
+
+    @cached_property
+    def is_short(self) -> bool:
+        """Whether it was stopped well before the usual budget."""
+        return not self.run.engine.settled and 2 * self.run.steps <= (self.advised.steps or 0)
+
+    @cached_property
+    def rise(self) -> tuple[float, float] | None:
+        """The score in the middle and the last third, if it rose, and not by exploring less."""
+        history = self.history
+        if len(history) < 3 * SHORTEST_STRETCH or not self.can_play or self.baseline is None:
+            return None
+        _, middle, late = (history[part] for part in np.array_split(np.arange(len(history)), 3))
+        before, now = middle.scores.mean(), late.scores.mean()
+        luck = math.sqrt((middle.scores.var() + late.scores.var()) / len(late))
+        if now - before <= max(3 * luck, (now - self.random.mean_score) / 5):
+            return None
+        return None if middle.epsilons.mean() - late.epsilons.mean() > 0.05 else (before, now)
+
+    @cached_property
+    def is_beaten(self) -> bool:
+        """Whether the rival gets much further from random play."""
+        if not (rival := self.rival) or not clearly_better(rival, self.greedy):
+            return False
+        lead = abs(rival.mean_score - self.random.mean_score)
+        return rival.mean_score - self.greedy.mean_score > FAR_OFF / 2 * lead
 
     @cached_property
     def is_blank(self) -> bool:
@@ -126,6 +210,8 @@ class Evidence:
             return self.exact.share_lost > FAR_OFF
         if hints := self.world.hints:
             return self.greedy.mean_score < hints.low_score
+        if self.is_beaten:
+            return True
         best, greedy = self.history.rewards.max(initial=-np.inf), self.greedy.mean_reward
         if best <= greedy or math.isclose(best, greedy):
             return False
@@ -136,13 +222,23 @@ class Evidence:
         """How well it plays, as a sentence."""
         if self.exact and self.exact.solution:
             best, own = self.exact.solution.start_value, self.exact.policy_value
-            worth = f"is worth {number(own)}" if math.isfinite(own) else "may never finish"
-            return f"The greedy policy {worth}, and the best one is worth {number(best)}."
+            words = self.exact.in_words
+            worth = f"is worth {words(own)}" if math.isfinite(own) else "may never finish"
+            return f"The greedy policy {worth}, and the best one is worth {words(best)}."
         scores = self.greedy.mean_score, self.random.mean_score
-        return (
+        sentence = (
             f"Greedy play averages {number(scores[0])} {self.world.score_name} an episode, "
             f"and random play {number(scores[1])}."
         )
+        if self.rival and self.is_beaten:
+            sentence += f" A new run with default settings gets {number(self.rival.mean_score)}."
+        return sentence
+
+
+def clearly_better(one: Evaluation, other: Evaluation) -> bool:
+    """Whether its score is higher by more than luck, and more than rounding."""
+    luck = math.sqrt(one.std_score**2 / one.episodes + other.std_score**2 / other.episodes)
+    return one.mean_score - other.mean_score > 3 * luck + 1e-9 * abs(other.mean_score)
 
 
 def cut_short(history: History) -> np.ndarray:

@@ -9,11 +9,13 @@ import numpy as np
 from qlearnlab.analysis.diagnosis import goals
 from qlearnlab.analysis.exact.model import Model
 from qlearnlab.analysis.exact.solution import Solution, policy_of, solve
+from qlearnlab.base.numerals import number
 from qlearnlab.errors import InputError
 from qlearnlab.runs.run import Run
 
 # Above these limits, solving would delay a summary by more than a few seconds.
 MOST_CHANCE_OUTCOMES, MOST_NETWORK_STATES = 5_000_000, 50_000
+MOST_RANDOM_OUTCOMES = 500_000
 
 
 def can_compare(run: Run) -> bool:
@@ -25,7 +27,7 @@ def can_compare(run: Run) -> bool:
 
 
 class ExactAnswers:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, solution: Solution | None = None) -> None:
         world = run.world.model
         assert world
         self.world, self.shows = world.fully_observed, world.shows
@@ -34,7 +36,7 @@ class ExactAnswers:
         self.solution: Solution | None = None
         self.refusal: InputError | None = None  # Why there is no solution
         try:
-            self.solution = solve(run)
+            self.solution = solution or solve(run)
         except InputError as error:
             self.refusal = error
         self.model = self.solution.model if self.solution else Model.of(world.transitions)
@@ -51,6 +53,22 @@ class ExactAnswers:
     def gap(self) -> float:
         assert self.solution
         return self.solution.shortfall(self.policy_value)
+
+    @cached_property
+    def random_value(self) -> float:
+        """What random play is worth. It is -inf if it may never finish, or is slow to work out."""
+        assert self.solution
+        if self.model.outcomes > MOST_RANDOM_OUTCOMES:
+            return -math.inf
+        try:
+            return self.solution.start_value_of(self.model.at_random())
+        except InputError:
+            return -math.inf
+
+    def in_words(self, value: float) -> str:
+        """With enough digits to show the gap, which may be a small part of the value."""
+        is_fine = 0 < self.gap < abs(value) / 20
+        return f"{value:,.{min(12, 2 + round(math.log10(abs(value) / self.gap)))}g}" if is_fine else number(value)
 
     @cached_property
     def goal(self) -> np.ndarray:
@@ -77,9 +95,21 @@ class ExactAnswers:
 
     @cached_property
     def share_lost(self) -> float:
-        """The gap relative to the size of the rewards, or else the share of goals missed."""
+        """From 0 for the best policy, to 1 for one that is useless by either measure."""
         if self.solution is None or self.gap == 0:
             return 0.0
+        return max(self._share_of_rewards_lost(), self._share_of_lead_lost())
+
+    def _share_of_lead_lost(self) -> float:
+        """The gap, relative to the best policy's lead over random play."""
+        assert self.solution
+        lead = self.solution.shortfall(self.random_value)
+        is_real = 1e-3 * abs(self.solution.start_value) < lead < math.inf
+        return min(1, self.gap / lead) if is_real else 0.0
+
+    def _share_of_rewards_lost(self) -> float:
+        """The gap relative to the size of the rewards, or else the share of goals missed."""
+        assert self.solution
         # V* alone is a poor scale: rewards and costs may cancel, and noise may exceed both.
         best = self.model.following(self.solution.policy)
         noise = self.world.transitions.reward_noise

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
+from qlearnlab.analysis.diagnosis.finding import Fault, Remedy, brief
 from qlearnlab.analysis.diagnosis.remedies import finer_bins
 from qlearnlab.analysis.diagnosis.replaying import next_transition
 from qlearnlab.base.numerals import number
@@ -21,7 +21,7 @@ NOTICEABLE = 0.01  # The smallest `share_lost` that is reported
 Cause = tuple[str, Remedy]
 
 
-def hidden_state(evidence: Evidence) -> Finding | None:
+def hidden_state(evidence: Evidence) -> Fault | None:
     if evidence.world.model:
         return _left_out(evidence)
     if len(evidence.history) < FEWEST_EPISODES or not evidence.is_low:
@@ -39,10 +39,10 @@ def hidden_state(evidence: Evidence) -> Finding | None:
     if not cause:
         return None
     stalled = f"The score has stalled at {number(late)} {evidence.world.score_name} an episode"
-    return Finding.of("hidden-state", f"{stalled}, because {cause[0]}.", cause[1])
+    return Fault("hidden-state", f"{stalled}, because {cause[0]}.", [cause[1]])
 
 
-def _left_out(evidence: Evidence) -> Finding | None:
+def _left_out(evidence: Evidence) -> Fault | None:
     """A model knows what its states leave out. That matters if the best action depends on it."""
     exact = evidence.exact if evidence.world.leaves_out else None
     if not exact or not exact.solution or exact.share_lost < NOTICEABLE:
@@ -57,11 +57,11 @@ def _left_out(evidence: Evidence) -> Finding | None:
     names = " and ".join(f"`{name}`" for name in evidence.world.leaves_out)
     state = exact.world.states[int(always_best.any(axis=1).argmin())]
     message = (
-        f"The agent cannot see all that matters: the state leaves out {names}. In state {state}, "
+        f"The agent cannot see all that matters: the state leaves out {names}. In state {brief(state)}, "
         f"the best action depends on it. {evidence.performance}"
     )
     remedy = Remedy(f"Add {names} to the state that reset() and step() return.")
-    return Finding.of("hidden-state", message, remedy)
+    return Fault("hidden-state", message, [remedy])
 
 
 def _random_play(evidence: Evidence, steps: int) -> list[Transition]:
@@ -92,36 +92,42 @@ def _unseen_memory(evidence: Evidence) -> Cause | None:
         return None
     # In a slow world, this takes a small part of the time that training did.
     steps = min(PROBING_STEPS, evidence.run.steps // 10)
-    for pasts in itertools.islice(_conflicts(_random_play(evidence, steps)), MOST_CONFLICTS):
+    conflicts = _conflicts(_random_play(evidence, steps), evidence.history.lengths.max())
+    for pasts in itertools.islice(conflicts, MOST_CONFLICTS):
         cost = AGREEING * sum(map(len, pasts))
         if cost <= 2 * steps and all(_always_follows(evidence, past) for past in pasts):
             one, other = (past[-1] for past in pasts)
             return (
-                f"the state leaves out something that the world knows. In state {one.scene.text}, "
-                f"action {one.action} leads to {one.after.text} for a reward of {one.reward:g} "
-                f"after some earlier moves, and to {other.after.text} for {other.reward:g} after "
-                "others. That is not chance: it repeats every time",
+                "the state leaves out something that the world knows. In state "
+                f"{brief(one.scene.text)}, action {brief(one.action)} {_result(one)} after some "
+                f"earlier moves, and {_result(other)} after others. That repeats every time",
                 Remedy("Add what the world remembers, such as what was picked up, to the state."),
             )
     return None
 
 
 def _conflicts(
-    transitions: list[Transition],
+    transitions: list[Transition], longest_game: int
 ) -> Iterator[tuple[list[Transition], list[Transition]]]:
     """Pairs of games, up to a step in which the same state and action turned out differently."""
     firsts: dict[Hashable, tuple[int, int]] = {}
     began = 0
     for at, step in enumerate(transitions):
-        first_began, first = firsts.setdefault((step.scene, step.action), (began, at))
-        if _outcome(transitions[first]) != _outcome(step):
-            yield transitions[first_began : first + 1], transitions[began : at + 1]
+        if at - began + 1 < longest_game:  # Or it may have ended only because time ran out.
+            first_began, first = firsts.setdefault((step.scene, step.action), (began, at))
+            if _outcome(transitions[first]) != _outcome(step):
+                yield transitions[first_began : first + 1], transitions[began : at + 1]
         if step.ending:
             began = at + 1
 
 
 def _outcome(step: Transition) -> Hashable:
-    return step.after, step.reward
+    return step.after, step.reward, step.ending
+
+
+def _result(step: Transition) -> str:
+    does = "ends the episode" if step.ending else f"leads to {brief(step.after.text)}"
+    return f"{does} for a reward of {step.reward:g}"
 
 
 def _always_follows(evidence: Evidence, past: list[Transition]) -> bool:

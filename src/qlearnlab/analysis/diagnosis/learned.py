@@ -38,6 +38,11 @@ class TableEvidence:
         visits = self.run.q.visits
         return float(visits.sum(where=visits <= 2) / self.run.steps)
 
+    def tries(self) -> np.ndarray:
+        """How often each allowed action was taken, in the states where any was."""
+        q = self.run.q
+        return q.visits[q.allowed & q.visits.any(axis=1, keepdims=True)]
+
 
 class NetworkEvidence:
     """A network counts no visits and starts from random weights, so it shows much less."""
@@ -66,3 +71,6 @@ class NetworkEvidence:
 
     def novelty(self) -> float:
         return 0.0
+
+    def tries(self) -> np.ndarray:
+        return np.zeros(0, int)

@@ -7,18 +7,19 @@ import numpy as np
 from qlearnlab.analysis.diagnosis import goals
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
-from qlearnlab.analysis.diagnosis.finding import Finding
+from qlearnlab.analysis.diagnosis.finding import Fault, brief
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.analysis.diagnosis.replaying import last_lap
-from qlearnlab.base.numerals import counted, percent
+from qlearnlab.base.numerals import counted, number, percent
 from qlearnlab.worlds.table import HEADINGS, TableWorld
 from qlearnlab.worlds.world import Transition
 
-MOST_NAMED = 4
+MOST_NAMED, LONGEST_NAME = 4, 40
+QUICK_EFFORT = 10**8  # Outcomes read for the best return: under a second
 RARELY, OFTEN = 0.01, 0.2  # Of episodes, where the share is exact, and where it is sampled
 
 
-def loop(evidence: Evidence) -> Finding | None:
+def loop(evidence: Evidence) -> Fault | None:
     if not evidence.can_play:
         return None
     if evidence.exact:
@@ -31,7 +32,28 @@ def loop(evidence: Evidence) -> Finding | None:
     if share < RARELY or not name:
         return None
     how_often = "never finishes" if share > 0.995 else f"gets stuck in {percent(share)} of episodes"
-    return Finding.of("loop", f"Greedy play {how_often}: it {name}.", learn_more(evidence))
+    return Fault("loop", f"Greedy play {how_often}: it {name}.", learn_more(evidence))
+
+
+def too_slow(evidence: Evidence) -> Fault | None:
+    """The exact value knows no step limit, so at gamma 1 even endless wandering has no gap."""
+    exact = evidence.exact if evidence.can_play else None
+    if not exact or not exact.solution or not exact.goal.any():
+        return None
+    greedy = evidence.greedy
+    late = int(cut_short(greedy.history).sum())
+    if late <= greedy.episodes / 3 or exact.goal_chance < 0.5:
+        return None
+    best = exact.solution.best_return_for(QUICK_EFFORT)
+    if best is not None and best - greedy.mean_reward <= abs(best) / 3:
+        return None
+    message = (
+        f"Greedy play is too slow: {late:,} of {counted(greedy.episodes, 'game')} hit the limit of "
+        f"{counted(evidence.settings.max_steps, 'step')}."
+    )
+    if best is not None:
+        message += f" It earns {number(greedy.mean_reward)}, and {number(best)} is possible."
+    return Fault("too-slow", message, learn_more(evidence))
 
 
 def trapped(exact: ExactAnswers, policy: np.ndarray) -> tuple[float, str]:
@@ -96,15 +118,22 @@ def _should_finish(evidence: Evidence) -> bool:
 
 
 def _cycle(states: Sequence[str], actions: Sequence[Hashable]) -> str:
+    actions = [brief(action) for action in actions]
     if len(actions) == 1:
-        return f"stays in one state, {states[0]}, always choosing {actions[0]}"
+        return f"stays in one state, {brief(states[0], 2 * LONGEST_NAME)}, always choosing {actions[0]}"
     more = len(actions) > MOST_NAMED
     route = " -> ".join([*states[:MOST_NAMED], *["..."] * more, states[0]])
     choices = ", ".join(map(str, actions[:MOST_NAMED])) + " and so on" * more
     choosing = f"always choosing {actions[0]}" if len(set(actions)) == 1 else f"choosing {choices}"
-    return f"goes round a loop of {len(actions):,} steps, {route}, {choosing}"
+    where = f"{route}, " * _can_name(states)
+    return f"goes round a loop of {len(actions):,} steps, {where}{choosing}"
 
 
 def _among(states: Sequence[str], count: int) -> str:
-    listed = "; ".join(states) + " and so on" * (count > len(states))
-    return f"loops among {counted(count, 'state')} that it never leaves: {listed}"
+    listed = (": " + "; ".join(states) + " and so on" * (count > len(states))) * _can_name(states)
+    return f"loops among {counted(count, 'state')} that it never leaves{listed}"
+
+
+def _can_name(states: Sequence[str]) -> bool:
+    """Long states would all look alike if they were cut short, so they are left out."""
+    return all(len(state) <= LONGEST_NAME for state in states[:MOST_NAMED])

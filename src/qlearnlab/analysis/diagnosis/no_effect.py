@@ -1,13 +1,13 @@
 """`no-effect`: the world ignores its actions, most often because it expects other ones."""
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
+from qlearnlab.analysis.diagnosis.finding import Fault, Remedy
 from qlearnlab.analysis.diagnosis.replaying import next_transition
 
 FEWEST_STEPS, PROBING_STEPS = 20, 200
 
 
-def no_effect(evidence: Evidence) -> Finding | None:
+def no_effect(evidence: Evidence) -> Fault | None:
     world, steps = evidence.world, min(PROBING_STEPS, evidence.steps_left)
     if not world.shared or "bins" in world.options or steps < FEWEST_STEPS:
         return None
@@ -28,4 +28,4 @@ def no_effect(evidence: Evidence) -> Finding | None:
     else:
         numbers = {"actions": list(range(len(world.actions)))}
         remedy = Remedy("If step() expects the actions' numbers, say so: {}.", options=numbers)
-    return Finding.of("no-effect", message, remedy)
+    return Fault("no-effect", message, [remedy])

@@ -1,14 +1,14 @@
 """`no-reward` and `always-truncated`: training saw nothing to learn from."""
 
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
+from qlearnlab.analysis.diagnosis.finding import Fault, Remedy
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.base.numerals import counted
 from qlearnlab.worlds.reach import outcomes_in_play
 from qlearnlab.worlds.transitions import Transitions
 
 
-def no_reward(evidence: Evidence) -> Finding | None:
+def no_reward(evidence: Evidence) -> Fault | None:
     history, exact = evidence.history, evidence.exact
     if not len(history) or history.rewards.any() or evidence.run.engine.total_reward:
         return None
@@ -20,17 +20,17 @@ def no_reward(evidence: Evidence) -> Finding | None:
         f"No reward was ever seen in {counted(len(history), 'episode')} "
         f"({counted(evidence.run.steps, 'step')}), so there was nothing to learn from."
     )
-    remedy = learn_more(evidence)
     if exact and not _has_rewards(exact.world.transitions):
         remedy = Remedy("No reward can be reached here. Reward something that the agent can do.")
-    return Finding.of("no-reward", message, remedy)
+        return Fault("no-reward", message, [remedy])
+    return Fault("no-reward", message, learn_more(evidence))
 
 
 def _has_rewards(table: Transitions) -> bool:
     return bool(table.reward[outcomes_in_play(table)].any())
 
 
-def always_truncated(evidence: Evidence) -> Finding | None:
+def always_truncated(evidence: Evidence) -> Fault | None:
     history = evidence.history
     if not len(history) or history.count_endings().keys() != {"truncated"}:
         return None
@@ -43,4 +43,4 @@ def always_truncated(evidence: Evidence) -> Finding | None:
         f"({len(history):,} of {len(history):,}). The agent has never finished, so it cannot know "
         "what finishing is worth."
     )
-    return Finding.of("always-truncated", message, learn_more(evidence))
+    return Fault("always-truncated", message, learn_more(evidence))

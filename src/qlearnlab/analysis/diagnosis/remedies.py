@@ -1,10 +1,13 @@
-"""What to try when an agent has not learned enough: a fix for the first cause that is found."""
+"""What to try when an agent has not learned enough. Fixes for a known cause come first."""
 
 import math
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from qlearnlab.analysis.diagnosis import goals
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.finding import Remedy, rounded
+from qlearnlab.analysis.diagnosis.retraining import EXPLORING, LEARNING_RATE, TUNING
 from qlearnlab.worlds.python.bins import choose_bins
 from qlearnlab.worlds.reach import fewest_steps
 
@@ -12,18 +15,35 @@ SHORT_SIGHTED = 0.5  # A gamma
 COARSE = 8  # Times fewer cells than usual
 
 
-def learn_more(evidence: Evidence) -> Remedy:
-    return (
-        _nonzero_alpha(evidence)
-        or _longer_episodes(evidence)
-        or higher_gamma(evidence)
-        or _some_discount(evidence)
-        or finer_bins(evidence)
-        or _steadier_sarsa(evidence)
-        or _optimism(evidence)
-        or _some_exploring(evidence)
-        or Remedy("Train for longer: {}.", _longer(evidence))
-    )
+def learn_more(evidence: Evidence) -> Iterator[Remedy]:
+    for find in (_nonzero_alpha, _longer_episodes, higher_gamma, _some_discount, finer_bins):
+        if remedy := find(evidence):
+            yield remedy
+            if evidence.is_short:
+                yield remedy._replace(settings=(remedy.settings or {}) | _enough_steps(evidence))
+    yield from other_settings(evidence)
+
+
+def other_settings(evidence: Evidence) -> Iterator[Remedy]:
+    """Small changes first, for a trial to judge. Without one, the defaults are the safest bet."""
+    is_tuned = bool(evidence.run.steps and evidence.asked.keys() & set(TUNING))
+    if evidence.is_short:
+        yield _train_longer(evidence)._replace(needs_proof=is_tuned)
+    for names in (EXPLORING, LEARNING_RATE, ("initial_q",)) * is_tuned:
+        if dropped := _dropped(evidence, names):
+            yield _leave_out(dropped)._replace(needs_proof=True)
+    if is_tuned and not evidence.world.preset:
+        yield _leave_out(_dropped(evidence, TUNING) | _enough_steps(evidence))
+    if evidence.world.preset:  # A lesson's or a textbook's settings are not the best known.
+        usual = {n: v for n, v in evidence.advised.as_dict().items() if n in (*TUNING, "steps")}
+        yield Remedy("Use settings that suit this world: {}.", _dropped(evidence, TUNING) | usual)
+    if not evidence.is_short:
+        yield _train_longer(evidence)._replace(needs_proof=not evidence.rise)
+    if evidence.run.has_table:
+        yield evidence.learned.lower_alpha(evidence.advised.alpha)._replace(needs_proof=True)
+        if evidence.settings.algorithm.is_built_in and evidence.settings.algorithm != "q-learning":
+            plain = {"algorithm": "q-learning"} | _enough_steps(evidence)
+            yield Remedy("Use Q-learning: {}.", _dropped(evidence, TUNING) | plain)
 
 
 def finer_bins(evidence: Evidence) -> Remedy | None:
@@ -35,19 +55,33 @@ def finer_bins(evidence: Evidence) -> Remedy | None:
     return Remedy("Use more bins: {}.", options={"bins": usual[0]})
 
 
-def _longer(evidence: Evidence) -> dict[str, int]:
-    advised = evidence.advised.steps or 0
-    times = 10 if evidence.world.model else 4
-    return {"steps": int(rounded(max(advised, times * evidence.run.steps, 10_000)))}
+def _dropped(evidence: Evidence, names: Sequence[str]) -> dict[str, Any]:
+    return {name: None for name in names if name in evidence.asked}
+
+
+def _leave_out(settings: dict[str, Any]) -> Remedy:
+    *others, last = (name for name, value in settings.items() if value is None)
+    names = f"{', '.join(others)} and {last}" if others else last
+    return Remedy(f"Leave out {names}, to use the default{'s' * bool(others)}.", settings)
+
+
+def _enough_steps(evidence: Evidence) -> dict[str, Any]:
+    return {"steps": _more_steps(evidence)} if evidence.is_short else {}
+
+
+def _train_longer(evidence: Evidence) -> Remedy:
+    return Remedy("Train for longer: {}.", {"steps": _more_steps(evidence)})
+
+
+def _more_steps(evidence: Evidence) -> int:
+    return int(rounded(max(evidence.advised.steps or 0, 4 * evidence.run.steps, 10_000)))
 
 
 def _nonzero_alpha(evidence: Evidence) -> Remedy | None:
     if evidence.settings.alpha > 0:
         return None
-    return Remedy(
-        "Raise alpha, since at 0 nothing is ever learned: {}.",
-        {"alpha": evidence.learned.usual_alpha} | _longer(evidence),
-    )
+    text = "Raise alpha, since at 0 nothing is ever learned: {}."
+    return Remedy(text, {"alpha": evidence.learned.usual_alpha})
 
 
 def _longer_episodes(evidence: Evidence) -> Remedy | None:
@@ -69,8 +103,8 @@ def higher_gamma(evidence: Evidence) -> Remedy | None:
         is_blind = exact.best_goal_chance < goals.SMALL_CHANCE * possible
     else:
         is_blind = gamma <= SHORT_SIGHTED
-    if is_blind and gamma < evidence.advised.gamma:
-        return Remedy("Let later rewards count for more: {}.", {"gamma": evidence.advised.gamma})
+    if is_blind and gamma < evidence.usual_gamma:
+        return Remedy("Let later rewards count for more: {}.", {"gamma": evidence.usual_gamma})
     return None
 
 
@@ -84,38 +118,4 @@ def _some_discount(evidence: Evidence) -> Remedy | None:
         "With gamma 1 and no cost per step, a slow route is worth as much as a fast one. "
         "Lower gamma a little: {}."
     )
-    return Remedy(text, {"gamma": 0.99} | _longer(evidence))
-
-
-def _steadier_sarsa(evidence: Evidence) -> Remedy | None:
-    """SARSA's exploration adds noise to its targets, even in a deterministic world."""
-    if evidence.settings.algorithm != "sarsa" or not evidence.learned.alpha_stays_high():
-        return None
-    remedy = evidence.learned.lower_alpha(evidence.advised.alpha)
-    return remedy._replace(settings=(remedy.settings or {}) | _longer(evidence))
-
-
-def _optimism(evidence: Evidence) -> Remedy | None:
-    """Optimistic initial values make untried actions look best. They need a gamma below 1."""
-    settings, exact = evidence.settings, evidence.exact
-    if "initial_q" not in settings.as_dict() or settings.gamma == 1 or not evidence.run.steps:
-        return None
-    if exact and exact.solution:
-        if settings.initial_q >= exact.solution.start_value:
-            return None
-        value = float(f"{evidence.advised_with(gamma=settings.gamma).initial_q:.6g}")
-    elif settings.initial_q <= 0 and len(evidence.history) and not evidence.history.rewards.any():
-        value = 1.0
-    else:
-        return None
-    text = "Start with high values, so that it tries new actions, and train for longer: {}."
-    return Remedy(text, {"initial_q": value} | _longer(evidence))
-
-
-def _some_exploring(evidence: Evidence) -> Remedy | None:
-    settings = evidence.settings
-    if settings.epsilon == 0 and evidence.world.noisy:
-        return Remedy(
-            "Let it explore, and train for longer: {}.", {"epsilon": 0.1} | _longer(evidence)
-        )
-    return None
+    return Remedy(text, {"gamma": 0.99})

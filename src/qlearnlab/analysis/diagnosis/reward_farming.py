@@ -1,46 +1,47 @@
 """`reward-farming`: the rewards ask for something other than the goal."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
 from qlearnlab.analysis.diagnosis import goals
-from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
+from qlearnlab.analysis.diagnosis.evidence import MOST_RETRIED_OUTCOMES, Evidence, cut_short
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy, rounded
+from qlearnlab.analysis.diagnosis.finding import Fault, Remedy, rounded
 from qlearnlab.analysis.diagnosis.loops import lap_in_words, trapped
-from qlearnlab.analysis.diagnosis.remedies import higher_gamma
+from qlearnlab.analysis.diagnosis.remedies import higher_gamma, learn_more
 from qlearnlab.analysis.diagnosis.replaying import last_lap
+from qlearnlab.analysis.diagnosis.retraining import changed_options
 from qlearnlab.analysis.exact.solution import UnboundedError, solve
 from qlearnlab.base.numerals import number
 from qlearnlab.errors import InputError
 from qlearnlab.worlds import sources
 from qlearnlab.worlds.world import World
 
-MOST_RETRIED_OUTCOMES = 200_000  # In larger worlds, a remedy is not tried before it is suggested.
 IN_GENERAL = Remedy("Give every step a small cost, and give the goal the highest reward.")
 
 
-def reward_farming(evidence: Evidence) -> Finding | None:
+def reward_farming(evidence: Evidence) -> Fault | None:
     if evidence.exact:
         return _solved(evidence.exact)
     return _watched(evidence) if evidence.can_play and not evidence.world.hints else None
 
 
-def goal_too_far(evidence: Evidence) -> Finding | None:
+def goal_too_far(evidence: Evidence) -> Fault | None:
     exact = evidence.exact
     if not exact or not exact.goal.any() or exact.goal_chance >= goals.SMALL_CHANCE:
         return None
-    if not (remedy := higher_gamma(evidence)):
+    if not higher_gamma(evidence):
         return None
     message = (
         f"At gamma {evidence.settings.gamma:.15g}, the goal is too far to matter: a policy that "
         "never reaches the goal is as good as any, and greedy play hardly ever does."
     )
-    return Finding.of("reward-farming", message, remedy)
+    return Fault("reward-farming", message, learn_more(evidence))
 
 
-def _solved(exact: ExactAnswers) -> Finding | None:
+def _solved(exact: ExactAnswers) -> Fault | None:
     solution, gamma = exact.solution, exact.settings.gamma
     if isinstance(exact.refusal, UnboundedError) and exact.refusal.pays and exact.goal.any():
         instead = "a loop earns rewards for ever, which is worth more than finishing"
@@ -56,8 +57,8 @@ def _solved(exact: ExactAnswers) -> Finding | None:
         f"At gamma {gamma:.15g}, the best policy for these rewards never reaches the goal: "
         f"{instead}. More training will not fix that."
     )
-    remedy = next((each for each in _candidates(exact) if _fixes(each, exact)), IN_GENERAL)
-    return Finding.of("reward-farming", message, remedy)
+    remedies = (each for each in _candidates(exact) if _fixes(each, exact))
+    return Fault("reward-farming", message, itertools.chain(remedies, [IN_GENERAL]))
 
 
 def _candidates(exact: ExactAnswers) -> Iterator[Remedy]:
@@ -85,8 +86,7 @@ def _fixes(remedy: Remedy, exact: ExactAnswers) -> bool:
         return remedy.options is not None
     try:
         if remedy.options:
-            rewards = world.options["rewards"] | remedy.options["rewards"]
-            world = sources.rebuild(world.name, world.options | {"rewards": rewards})
+            world = sources.rebuild(world.name, changed_options(world, remedy.options))
         solution = solve(world, gamma=gamma)
     except InputError:
         return False
@@ -94,7 +94,7 @@ def _fixes(remedy: Remedy, exact: ExactAnswers) -> bool:
     return chance > goals.best_chance(exact.model, exact.start, exact.goal) / 2
 
 
-def _watched(evidence: Evidence) -> Finding | None:
+def _watched(evidence: Evidence) -> Fault | None:
     """Look for a loop that is preferred to a larger final reward. Surviving is not farming."""
     greedy, gamma = evidence.greedy, evidence.settings.gamma
     finished = evidence.history[~cut_short(evidence.history)]
@@ -116,4 +116,4 @@ def _watched(evidence: Evidence) -> Finding | None:
         f"play {lap_in_words(lap)}. That earns {number(pay)} a step for ever, which is worth more "
         f"than the {number(prize)} or so for finishing."
     )
-    return Finding.of("reward-farming", message, IN_GENERAL)
+    return Fault("reward-farming", message, [IN_GENERAL])

@@ -1,30 +1,37 @@
-"""`under-explored`: the agent has not seen enough of its world."""
+"""`under-explored`: the agent has not seen enough. `poor-play`: it has, and still plays badly."""
 
 import math
 
 import numpy as np
 
-from qlearnlab.analysis.diagnosis.evidence import Evidence
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
+from qlearnlab.analysis.diagnosis.evidence import STRETCHES, Evidence
+from qlearnlab.analysis.diagnosis.finding import Fault, Remedy
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.base.numerals import counted, number, percent
 
-STRETCHES, SHORTEST_STRETCH = 10, 20
+SELDOM = 30  # Tries of one action in one state
 
 
-def untrained(evidence: Evidence) -> Finding | None:
+def untrained(evidence: Evidence) -> Fault | None:
     if not evidence.is_blank:
         return None
     message = "This run has not been trained: it has taken no step, so it has tried nothing."
     steps = {"steps": evidence.advised.steps}
-    return Finding.of("under-explored", message, Remedy("Train it: {}.", steps))
+    return Fault("under-explored", message, [Remedy("Train it: {}.", steps)])
 
 
-def under_explored(evidence: Evidence) -> Finding | None:
+def under_explored(evidence: Evidence) -> Fault | None:
     reason = _too_little_experience(evidence) if evidence.is_low else _stopped_early(evidence)
     if not reason:
         return None
-    return Finding.of("under-explored", f"{evidence.performance} {reason}", learn_more(evidence))
+    return Fault("under-explored", f"{evidence.performance} {reason}", learn_more(evidence))
+
+
+def poor_play(evidence: Evidence) -> Fault | None:
+    """The last check, so that no run that is known to be bad goes without a finding."""
+    if not (evidence.is_low and _plays_badly(evidence)):
+        return None
+    return Fault("poor-play", evidence.performance, learn_more(evidence))
 
 
 def _too_little_experience(evidence: Evidence) -> str | None:
@@ -35,20 +42,29 @@ def _too_little_experience(evidence: Evidence) -> str | None:
         short = f"It has trained for {counted(evidence.run.steps, 'step')}."
         return short if _plays_badly(evidence) else _still_rising(evidence)
     if evidence.exact:
-        tries = tries_on_best_route(evidence)
-        most = int(np.median(tries))
-        how_often = f"at most {counted(most, 'time')}" if most else "not even once"
-        moves = counted(len(tries), "move")
-        return f"The best policy may make {moves}, and it has tried half of them {how_often}."
+        return _seldom_on_best_route(evidence)
     if reason := _too_novel(evidence) or _still_rising(evidence):
         return reason
     if not _plays_badly(evidence):
         return None
-    visited = evidence.run.q.visits[evidence.run.q.visits.any(axis=1)]
+    tries = evidence.learned.tries()
+    if (seldom := np.count_nonzero(tries < SELDOM)) < len(tries) / 10:
+        return None
     return (
-        f"It met {len(visited):,} states in {evidence.run.steps:,} steps, and typically tried each "
-        f"action there {counted(int(np.median(visited)), 'time')}."
+        f"The states that it met allow {counted(len(tries), 'move')}, and it tried {seldom:,} of "
+        f"them fewer than {SELDOM} times."
     )
+
+
+def _seldom_on_best_route(evidence: Evidence) -> str | None:
+    tries = tries_on_best_route(evidence)
+    moves, most = counted(len(tries), "move"), int(np.median(tries))
+    if never := np.count_nonzero(tries == 0):
+        return f"The best policy may make {moves}, and it has never tried {never:,} of them."
+    if most >= SELDOM:
+        return None
+    how_often = f"at most {counted(most, 'time')}"
+    return f"The best policy may make {moves}, and it has tried half of them {how_often}."
 
 
 def _stopped_early(evidence: Evidence) -> str | None:
@@ -67,18 +83,10 @@ def _too_novel(evidence: Evidence) -> str | None:
 
 
 def _still_rising(evidence: Evidence) -> str | None:
-    """A short run whose score was climbing, and not just because it explored less and less."""
-    history, usual = evidence.history, evidence.advised.steps or 0
-    if len(history) < 3 * SHORTEST_STRETCH or 4 * evidence.run.steps > usual:
+    if not evidence.is_short or not evidence.rise:
         return None
-    _, middle, late = (history[part] for part in np.array_split(np.arange(len(history)), 3))
-    before, now = middle.scores.mean(), late.scores.mean()
-    luck = math.sqrt((middle.scores.var() + late.scores.var()) / len(late))
-    if now - before <= max(3 * luck, (now - evidence.random.mean_score) / 5):
-        return None
-    if middle.epsilons.mean() - late.epsilons.mean() > 0.05:
-        return None
-    return f"Its score was still rising when it stopped, from {number(before)} to {number(now)}."
+    before, now = map(number, evidence.rise)
+    return f"Its score was still rising when it stopped, from {before} to {now}."
 
 
 def tries_on_best_route(evidence: Evidence) -> np.ndarray:
@@ -90,7 +98,7 @@ def tries_on_best_route(evidence: Evidence) -> np.ndarray:
 
 def _plays_badly(evidence: Evidence) -> bool:
     """If the best score is unknown, play counts as bad only if it is no better than random."""
-    if evidence.exact or evidence.world.hints:
+    if evidence.exact or evidence.world.hints or evidence.is_beaten:
         return evidence.is_low
     random, rewards = evidence.random, evidence.history.rewards
     # A hundred games say little in a noisy world, so the end of training must agree.

@@ -1,16 +1,14 @@
 """`unstable`: the values never settle, or were learned and then lost."""
 
+import itertools
 import math
 
 import numpy as np
 
-from qlearnlab.analysis.diagnosis.evidence import Evidence
-from qlearnlab.analysis.diagnosis.finding import Finding, Remedy
-from qlearnlab.analysis.diagnosis.under_explored import (
-    SHORTEST_STRETCH,
-    STRETCHES,
-    tries_on_best_route,
-)
+from qlearnlab.analysis.diagnosis.evidence import SHORTEST_STRETCH, STRETCHES, Evidence
+from qlearnlab.analysis.diagnosis.finding import Fault, Remedy
+from qlearnlab.analysis.diagnosis.remedies import other_settings
+from qlearnlab.analysis.diagnosis.under_explored import tries_on_best_route
 from qlearnlab.analysis.exact.solution import UnboundedError
 from qlearnlab.base.numerals import number
 
@@ -18,16 +16,17 @@ SUSPECT_ALPHA = 0.05  # High enough to be the cause, if there is other strong ev
 SETTLING = 10  # Updates times alpha, after which the initial value no longer matters
 
 
-def unstable(evidence: Evidence) -> Finding | None:
+def unstable(evidence: Evidence) -> Fault | None:
     if evidence.exact and isinstance(evidence.exact.refusal, UnboundedError):
         message = (
             "At gamma 1 the values can never settle: episodes here may never end, so the rewards "
             "add up without bound."
         )
-        return Finding.of("unstable", message, Remedy("Discount them: {}.", {"gamma": 0.99}))
+        return Fault("unstable", message, [Remedy("Discount them: {}.", {"gamma": 0.99})])
     if not evidence.run.steps or not (reason := _collapse(evidence) or _alpha_too_high(evidence)):
         return None
-    return Finding.of("unstable", reason, evidence.learned.lower_alpha(evidence.advised.alpha))
+    lower_alpha = evidence.learned.lower_alpha(evidence.advised.alpha)
+    return Fault("unstable", reason, itertools.chain([lower_alpha], other_settings(evidence)))
 
 
 def _collapse(evidence: Evidence) -> str | None:

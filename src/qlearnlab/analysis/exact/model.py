@@ -77,6 +77,16 @@ class Model:
         taken = (np.arange(len(self)) if states is None else states) * self.reward.shape[1] + policy
         return self.rearranged(lambda pairs: pairs.take(taken[:, None]))
 
+    def at_random(self) -> "Model":
+        """The chain that random play makes."""
+        allowed, packed = self.reward > -np.inf, self.packed()
+        first, last = packed.first[:, :1].copy(), packed.last[:, -1:].copy()
+        choices = np.maximum(1, allowed.sum(axis=1))
+        probability = packed.probability / np.repeat(choices, (last - first)[:, 0])
+        reward = self.reward.sum(axis=1, where=allowed) / choices
+        successors = packed._replace(first=first, last=last, probability=probability)
+        return Model(reward[:, None], self.ends.any(axis=1, keepdims=True), successors)
+
     def rearranged(self, change: Callable[[np.ndarray], np.ndarray]) -> "Model":
         """The model with one change made to each array that has the shape (states, actions)."""
         first, last = map(change, self.successors[:2])
