@@ -27,6 +27,8 @@ def _usual(world: World, given: Mapping[str, Any]) -> dict[str, Any]:
     if preset and algorithm_in(given).agent.has_network:  # Its alpha would be far too high.
         problem = {name: preset[name] for name in ("gamma", "max_steps") if name in preset}
         return for_network(world, given) | problem
+    if world.mode == "loop":  # The user's loop stops when it likes. This only paces the schedules.
+        return best_known(world, given) | {"steps": None, "episodes": 1000}
     return preset or best_known(world, given)
 
 
