@@ -8,6 +8,7 @@ from qlearnlab.errors import InputError
 from qlearnlab.lab.paced_game import board
 from qlearnlab.lab.senses import senses
 from qlearnlab.runs.run import Run, Step
+from qlearnlab.views.subjects import unlearned
 
 ANSWER_TERMS = ("td_target", "td_error", "new_value")
 
@@ -70,11 +71,13 @@ class Trace:
 
 def moment(run: Run) -> dict[str, Any]:
     """The board, what the agent senses of it, and that state's row of the table."""
-    scene, row, values = run.scene(), run.engine.state, None
+    scene, row, values, untried = run.scene(), run.engine.state, None, []
     if run.has_table:
         pairs = zip(run.q.array[row].tolist(), run.q.allowed[row])
         values = [value if allowed else None for value, allowed in pairs]
-    return {"board": board(scene, run.engine), "values": values, **senses(run, scene)}
+        untried = unlearned(run.q, [row])[0].tolist()
+    shown = {"board": board(scene, run.engine), "values": values, "untried": untried}
+    return shown | senses(run, scene)
 
 
 def action_towards(run: Run, direction: str) -> Any:

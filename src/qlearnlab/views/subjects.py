@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from qlearnlab.errors import InputError
+from qlearnlab.runs.importing.filling import with_rest_below
 from qlearnlab.runs.run import Run
 from qlearnlab.values.qtable import LearnedTable, QTable
 
@@ -41,9 +42,12 @@ def unlearned(q: QTable, rows: Any = slice(None)) -> np.ndarray:
     if not isinstance(q, LearnedTable):
         return np.zeros(values.shape, bool)
     tried, is_initial = q.visits[rows] > 0, values == q.initial
+    is_visited = tried.any(axis=1, keepdims=True)
     if q.initial == 0:  # In a row that was imported, 0 is a value like any other.
-        is_initial &= (tried.any(axis=1) | (is_initial | ~allowed).all(axis=1))[:, None]
-    return allowed & ~tried & is_initial
+        is_initial &= is_visited | (is_initial | ~allowed).all(axis=1, keepdims=True)
+    # `ql.fit` puts the actions that its log lacks below the rest.
+    is_filler = is_visited & (values == with_rest_below(values, tried, q.initial))
+    return allowed & ~tried & (is_initial | is_filler)
 
 
 def has_learned_choice(q: QTable) -> np.ndarray:

@@ -16,9 +16,7 @@ from qlearnlab.worlds.world import World
 
 ONE_TRIAL, ALL_TRIALS = 10_000_000, 40_000_000  # In steps on a small table: a few seconds in all
 NEAR_ENOUGH = 0.1  # The `share_lost` of a run that is mended
-NO_IDEA = (
-    "Check that the state shows all that matters, and that the rewards ask for what you want."
-)
+NO_IDEA = "Check that the state shows all that matters, and that the rewards ask for what you want."
 
 
 class Advice(NamedTuple):

@@ -67,8 +67,9 @@ class ExactAnswers:
 
     def in_words(self, value: float) -> str:
         """With enough digits to show the gap, which may be a small part of the value."""
-        is_fine = 0 < self.gap < abs(value) / 20
-        return f"{value:,.{min(12, 2 + round(math.log10(abs(value) / self.gap)))}g}" if is_fine else number(value)
+        if not 0 < self.gap < abs(value) / 20:
+            return number(value)
+        return f"{value:,.{2 + round(math.log10(abs(value) / self.gap))}g}"
 
     @cached_property
     def goal(self) -> np.ndarray:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+LONGEST_NAME = 50  # Letters for one state or action in a message
+
 
 class Remedy(NamedTuple):
     """One thing to try. `{}` in the text stands for its settings and options.
@@ -49,7 +51,7 @@ def rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def brief(value: Any, most_letters: int = 40) -> str:
+def brief(value: Any) -> str:
     """A state or an action for a message. A state may be hundreds of numbers."""
     text = str(value)
-    return text if len(text) <= most_letters else f"{text[: most_letters - 3]}..."
+    return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 3]}..."

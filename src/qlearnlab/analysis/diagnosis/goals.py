@@ -18,7 +18,8 @@ def goal_chances(world: TableWorld) -> np.ndarray:
     """For each state and action, the chance that it reaches a goal.
 
     Where no ending is named "goal", the rewards tell: a goal pays more than any other step does,
-    or, if every step has a cost, it is the ending with the lowest cost.
+    or, if every step has a cost, it is the best ending. If that has a cost too, so is any
+    ending that costs no more than a step can.
     """
     table = world.transitions
     possible = outcomes_in_play(table)
@@ -28,7 +29,9 @@ def goal_chances(world: TableWorld) -> np.ndarray:
     else:
         best_step = table.reward.max(where=possible & ~ends, initial=-np.inf)
         best_end = table.reward.max(where=ends, initial=-np.inf)
-        is_goal = ends & (table.reward == best_end if best_step < 0 else table.reward > best_step)
+        worst_step = table.reward.min(where=possible & ~ends, initial=np.inf)
+        least = min(best_end, worst_step) if best_end < 0 else best_end
+        is_goal = ends & (table.reward >= least if best_step < 0 else table.reward > best_step)
     return table.per_pair(table.probability * is_goal)
 
 

@@ -57,8 +57,8 @@ def _left_out(evidence: Evidence) -> Fault | None:
     names = " and ".join(f"`{name}`" for name in evidence.world.leaves_out)
     state = exact.world.states[int(always_best.any(axis=1).argmin())]
     message = (
-        f"The agent cannot see all that matters: the state leaves out {names}. In state {brief(state)}, "
-        f"the best action depends on it. {evidence.performance}"
+        f"The agent cannot see all that matters: the state leaves out {names}. In state "
+        f"{brief(state)}, the best action depends on it. {evidence.performance}"
     )
     remedy = Remedy(f"Add {names} to the state that reset() and step() return.")
     return Fault("hidden-state", message, [remedy])

@@ -7,14 +7,14 @@ import numpy as np
 from qlearnlab.analysis.diagnosis import goals
 from qlearnlab.analysis.diagnosis.evidence import Evidence, cut_short
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
-from qlearnlab.analysis.diagnosis.finding import Fault, brief
+from qlearnlab.analysis.diagnosis.finding import LONGEST_NAME, Fault, brief
 from qlearnlab.analysis.diagnosis.remedies import learn_more
 from qlearnlab.analysis.diagnosis.replaying import last_lap
 from qlearnlab.base.numerals import counted, number, percent
 from qlearnlab.worlds.table import HEADINGS, TableWorld
 from qlearnlab.worlds.world import Transition
 
-MOST_NAMED, LONGEST_NAME = 4, 40
+MOST_NAMED = 4
 QUICK_EFFORT = 10**8  # Outcomes read for the best return: under a second
 RARELY, OFTEN = 0.01, 0.2  # Of episodes, where the share is exact, and where it is sampled
 
@@ -120,7 +120,8 @@ def _should_finish(evidence: Evidence) -> bool:
 def _cycle(states: Sequence[str], actions: Sequence[Hashable]) -> str:
     actions = [brief(action) for action in actions]
     if len(actions) == 1:
-        return f"stays in one state, {brief(states[0], 2 * LONGEST_NAME)}, always choosing {actions[0]}"
+        where = f"{states[0]}, " * _can_name(states)
+        return f"stays in one state, {where}always choosing {actions[0]}"
     more = len(actions) > MOST_NAMED
     route = " -> ".join([*states[:MOST_NAMED], *["..."] * more, states[0]])
     choices = ", ".join(map(str, actions[:MOST_NAMED])) + " and so on" * more

@@ -29,7 +29,7 @@ def other_settings(evidence: Evidence) -> Iterator[Remedy]:
     is_tuned = bool(evidence.run.steps and evidence.asked.keys() & set(TUNING))
     if evidence.is_short:
         yield _train_longer(evidence)._replace(needs_proof=is_tuned)
-    for names in (EXPLORING, LEARNING_RATE, ("initial_q",)) * is_tuned:
+    for names in (EXPLORING, LEARNING_RATE) * is_tuned:
         if dropped := _dropped(evidence, names):
             yield _leave_out(dropped)._replace(needs_proof=True)
     if is_tuned and not evidence.world.preset:
@@ -91,8 +91,9 @@ def _longer_episodes(evidence: Evidence) -> Remedy | None:
         if limit < needed or (limit < min(usual, 3 * needed) and not exact.goal_chance):
             route = f"The shortest route takes {needed:,} steps. Allow more: {{}}."
             return Remedy(route, {"max_steps": max(usual, 4 * needed)})
-    elif limit < usual and len(evidence.history) and cut_short(evidence.history).all():
-        return Remedy("Allow longer episodes: {}.", {"max_steps": usual})
+    if limit < usual and (cut := cut_short(evidence.history)).any():
+        text = "Allow longer episodes: {}."
+        return Remedy(text, {"max_steps": usual}, needs_proof=bool(cut.mean() < 0.5))
     return None
 
 

@@ -12,8 +12,8 @@ from qlearnlab.runs.settings import EPSILON_DECAY, Settings, applies, check_give
 from qlearnlab.worlds.world import World
 
 LEARNING_RATE = ("alpha", "alpha_min", "alpha_decay")
-EXPLORING = ("exploration", "epsilon", *EPSILON_DECAY, "temperature")
-TUNING = (*EXPLORING, *LEARNING_RATE, "initial_q")  # How it learns, as opposed to what, or how long
+EXPLORING = ("exploration", "epsilon", *EPSILON_DECAY, "temperature", "initial_q")
+TUNING = (*EXPLORING, *LEARNING_RATE)  # How it learns, as opposed to what, or how long
 CONFLICTS = [({"episodes"}, {"steps"}), ({"epsilon"}, set(EPSILON_DECAY))]  # Never given together
 
 

@@ -69,6 +69,7 @@
  * @typedef {object} Moment
  * @property {Game} board
  * @property {(number | null)[] | null} values
+ * @property {boolean[]} untried
  * @property {{name: string, words: string}[]} senses
  * @property {Mark[]} marks
  *

@@ -54,7 +54,7 @@ function Choice({ update: { before, terms, steered, reversed } }) {
 }
 
 /** @param {{moment: Moment, label: string, marked?: string | false, kind: string}} props */
-function Sensed({ moment: { board, marks, senses, values }, label, marked, kind }) {
+function Sensed({ moment: { board, marks, senses, values, untried }, label, marked, kind }) {
   const { actions, landmarks } = lab.run.world;
   return html`
     <div class="stage">
@@ -64,13 +64,13 @@ function Sensed({ moment: { board, marks, senses, values }, label, marked, kind 
     <ul class="senses" aria-label=${label}>
       ${senses.map(({ name, words }) => html`<li><span>${spaced(name)}</span> ${words}</li>`)}
     </ul>
-    ${values && html`<p class="hint">What each action is worth here</p>`}
+    ${values && html`<p class="hint">What each action is worth here${untried.includes(true) ? " (faint: not tried yet)" : ""}</p>`}
     <dl class="q-row">
       ${values?.map(
         (value, column) =>
           value !== null &&
           html`<div class=${actions[column] === marked ? kind : ""}>
-            <dt>${spaced(actions[column])}</dt><dd>${decimals(value)}</dd>
+            <dt>${spaced(actions[column])}</dt><dd class=${untried[column] ? "untried" : ""}>${decimals(value)}</dd>
           </div>`,
       )}
     </dl>`;
