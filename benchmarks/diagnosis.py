@@ -19,6 +19,7 @@ from measure import show
 import qlearnlab as ql
 
 BAD, HEALTHY = 2 / 3, 0.9
+STEPPED_BUDGET = 100_000  # A tenth of the default, to save time
 
 
 def spoilers(problem):
@@ -65,6 +66,8 @@ def results(indices, is_stepped):
         mistakes = list(spoilers(problem).items())
         chosen = np.random.default_rng(index).choice(len(mistakes), 3, replace=False)
         for name, settings in [("none", {}), *(mistakes[at] for at in chosen)]:
+            if is_stepped and "episodes" not in settings:
+                settings = {"steps": STEPPED_BUDGET} | settings
             yield problem, judged(problem, is_stepped, name, settings)
 
 

@@ -139,6 +139,8 @@ def _gain(after: Evidence, before: Evidence) -> str:
         if math.isfinite(old) and math.isfinite(new):
             old_text, new_text = before.exact.in_words(old), before.exact.in_words(new)
             return f"In a trial, that took the policy's value from {old_text} to {new_text}."
+    if not clearly_better(after.greedy, before.greedy):
+        return "In a trial, that left nothing to find."
     old, new = before.greedy.mean_score, after.greedy.mean_score
     scores = f"from {number(old)} to {number(new)} {before.world.score_name} an episode"
     return f"In a trial, that took greedy play {scores}."

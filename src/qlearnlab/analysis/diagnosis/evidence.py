@@ -3,7 +3,6 @@
 import contextlib
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -137,14 +136,7 @@ class Evidence:
     @cached_property
     def advised(self) -> Settings:
         """What learns well in a world like this one."""
-        given = {"algorithm": self.settings.algorithm, "gamma": self.settings.gamma}
-        return self._best_known(given)
-
-    @cached_property
-    def usual_gamma(self) -> float:
-        return self._best_known({"algorithm": self.settings.algorithm}).gamma
-
-    def _best_known(self, given: dict[str, Any]) -> Settings:
+        given = {"algorithm": self.settings.algorithm}
         return overlay({"max_steps": self.world.max_steps, **best_known(self.world, given)}, given)
 
     @cached_property
@@ -167,9 +159,11 @@ class Evidence:
 
     @cached_property
     def is_beaten(self) -> bool:
-        """Whether the rival gets much further from random play."""
-        if not (rival := self.rival) or not clearly_better(rival, self.greedy):
+        """Whether the rival gets much further from random play, or earns as much far sooner."""
+        if not (rival := self.rival) or clearly_better(self.greedy, rival):
             return False
+        if not clearly_better(rival, self.greedy):
+            return is_much_sooner(rival, self.greedy, self.settings.gamma)
         lead = abs(rival.mean_score - self.random.mean_score)
         return rival.mean_score - self.greedy.mean_score > FAR_OFF / 2 * lead
 
@@ -231,8 +225,21 @@ class Evidence:
             f"and random play {number(scores[1])}."
         )
         if self.rival and self.is_beaten:
-            sentence += f" A new run with default settings gets {number(self.rival.mean_score)}."
+            lengths = self.rival.mean_length, self.greedy.mean_length
+            sooner = ", in {} steps and not {}".format(*map(number, lengths))
+            sentence += (
+                f" A new run with default settings gets {number(self.rival.mean_score)}"
+                f"{sooner * (not clearly_better(self.rival, self.greedy))}."
+            )
         return sentence
+
+
+def is_much_sooner(one: Evaluation, other: Evaluation, gamma: float) -> bool:
+    """Whether its prize is worth far more once discounted, if that comes at the last step."""
+    ours, theirs = (each.rewards * gamma**each.lengths for each in (one, other))
+    luck = math.sqrt(ours.var() / len(ours) + theirs.var() / len(theirs))
+    is_shorter = one.mean_length < other.mean_length and other.rewards.min() >= 0
+    return bool(is_shorter and ours.mean() - theirs.mean() > max(3 * luck, FAR_OFF * ours.mean()))
 
 
 def clearly_better(one: Evaluation, other: Evaluation) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from qlearnlab.analysis.diagnosis.finding import Remedy, rounded
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import Settings
 
 HIGH_ALPHA = 0.3
 
@@ -20,9 +21,10 @@ class TableEvidence:
     def may_forget(self, high_alpha: float) -> bool:
         return self.run.world.noisy and self.alpha_stays_high(high_alpha)
 
-    def lower_alpha(self, advised: float) -> Remedy:
+    def lower_alpha(self, advised: Settings) -> Remedy:
+        decay = "visits" if advised.alpha_decay == "budget" else advised.alpha_decay
         text = "Let the learning rate fall, so that luck averages out: {}."
-        return Remedy(text, {"alpha": advised, "alpha_decay": "visits"})
+        return Remedy(text, {"alpha": advised.alpha, "alpha_decay": decay})
 
     def has_changed(self) -> bool:
         """Whether any value is known to differ from the initial one."""
@@ -59,8 +61,8 @@ class NetworkEvidence:
     def may_forget(self, high_alpha: float) -> bool:
         return True
 
-    def lower_alpha(self, advised: float) -> Remedy:
-        alpha = rounded(min(self.alpha / 4, advised))
+    def lower_alpha(self, advised: Settings) -> Remedy:
+        alpha = rounded(min(self.alpha / 4, advised.alpha))
         return Remedy("Lower the learning rate: {}.", {"alpha": alpha})
 
     def has_changed(self) -> bool:

@@ -40,7 +40,7 @@ def other_settings(evidence: Evidence) -> Iterator[Remedy]:
     if not evidence.is_short:
         yield _train_longer(evidence)._replace(needs_proof=not evidence.rise)
     if evidence.run.has_table:
-        yield evidence.learned.lower_alpha(evidence.advised.alpha)._replace(needs_proof=True)
+        yield evidence.learned.lower_alpha(evidence.advised)._replace(needs_proof=True)
         if evidence.settings.algorithm.is_built_in and evidence.settings.algorithm != "q-learning":
             plain = {"algorithm": "q-learning"} | _enough_steps(evidence)
             yield Remedy("Use Q-learning: {}.", _dropped(evidence, TUNING) | plain)
@@ -104,8 +104,8 @@ def higher_gamma(evidence: Evidence) -> Remedy | None:
         is_blind = exact.best_goal_chance < goals.SMALL_CHANCE * possible
     else:
         is_blind = gamma <= SHORT_SIGHTED
-    if is_blind and gamma < evidence.usual_gamma:
-        return Remedy("Let later rewards count for more: {}.", {"gamma": evidence.usual_gamma})
+    if is_blind and gamma < evidence.advised.gamma:
+        return Remedy("Let later rewards count for more: {}.", {"gamma": evidence.advised.gamma})
     return None
 
 

@@ -25,7 +25,7 @@ def unstable(evidence: Evidence) -> Fault | None:
         return Fault("unstable", message, [Remedy("Discount them: {}.", {"gamma": 0.99})])
     if not evidence.run.steps or not (reason := _collapse(evidence) or _alpha_too_high(evidence)):
         return None
-    lower_alpha = evidence.learned.lower_alpha(evidence.advised.alpha)
+    lower_alpha = evidence.learned.lower_alpha(evidence.advised)
     return Fault("unstable", reason, itertools.chain([lower_alpha], other_settings(evidence)))
 
 
