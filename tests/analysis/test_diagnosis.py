@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.runs.settings import overlay
 from qlearnlab.worlds.catalog import WORLDS
 
 BASIC_SNAKE = ql.world("snake", sensors=["danger", "food"])
@@ -88,16 +87,14 @@ def top(run, code):
     finding = ql.diagnose(run)[0]
     assert finding.code == code
     for name, value in (finding.settings | finding.options).items():
-        assert f"{name}={value!r}" in finding.suggestion
+        assert (name if value is None else f"{name}={value!r}") in finding.suggestion
     return finding
 
 
 def followed(run, finding):
     """A new run, as someone would make it who did as the finding says."""
     world = ql.world(run.world.name, **finding.options) if finding.options else run.world
-    names = run.given | finding.settings
-    settings = overlay(run.given, finding.settings).as_dict()
-    return ql.train(world, **{name: settings[name] for name in names if name in settings})
+    return ql.train(world, **run.given | finding.settings)
 
 
 def test_no_reward():
@@ -227,7 +224,7 @@ def test_bins_that_are_too_coarse():
 def test_under_explored():
     run = ql.train("near-far", episodes=300, **CLASSROOM)
     finding = top(run, "under-explored")
-    assert "has tried half of them" in finding.message
+    assert "has never tried" in finding.message
     assert (run.evaluate().mean_reward, followed(run, finding).evaluate().mean_reward) == (1, 10)
 
 

@@ -86,11 +86,17 @@ class Evidence:
         steps = min(RIVAL_STEPS if self.is_cheap else STEPPED_RIVAL_STEPS, spare * 2 // 3)
         steps = min(steps, self.advised.steps or steps)
         kept = {name: getattr(self.settings, name) for name in ("gamma", "max_steps", "seed")}
+        given = kept | {"algorithm": self.rival_algorithm, "steps": steps}
         with contextlib.suppress(OutOfStepsError, InputError):
-            run = retraining.new_run(self.run, self.world, kept | {"steps": steps})
+            run = retraining.new_run(self.run, self.world, given)
             retraining.train_within(run, steps)
             return quick_evaluation(run.learner, spare - steps)
         return None
+
+    @property
+    def rival_algorithm(self) -> str:
+        """Dyna-Q gets the most from a few steps, but its model needs exact states."""
+        return "q-learning" if self.is_cheap or "bins" in self.world.options else "dyna-q"
 
     @cached_property
     def can_play(self) -> bool:
@@ -228,7 +234,8 @@ class Evidence:
             lengths = self.rival.mean_length, self.greedy.mean_length
             sooner = ", in {} steps and not {}".format(*map(number, lengths))
             sentence += (
-                f" A new run with default settings gets {number(self.rival.mean_score)}"
+                f" With default settings, {self.rival_algorithm} gets "
+                f"{number(self.rival.mean_score)}"
                 f"{sooner * (not clearly_better(self.rival, self.greedy))}."
             )
         return sentence
