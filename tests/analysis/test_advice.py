@@ -75,7 +75,7 @@ def test_a_suggestion_gains_what_it_says():
 
 
 def test_longer_training_is_advised_only_where_it_works():
-    short = ql.train("near-far", steps=5)
+    short = ql.train("maze", steps=5)
     assert ql.diagnose(short)[0].suggestion.startswith("Train for longer")
     never_explores = ql.train("near-far", epsilon=0, initial_q=-1, steps=50)
     finding = ql.diagnose(never_explores)[0]
@@ -143,6 +143,17 @@ def test_a_stepped_run_that_never_saw_the_better_prize():
     assert finding.settings["epsilon"] is None
     assert not finding.tried
     assert world.calls <= 2 * run.steps
+
+
+def test_a_limit_that_hides_the_rest_of_an_endless_task():
+    class Stairs(TwoPrizes):
+        def step(self, action):
+            self.at = max(0, self.at + action)
+            return self.at, 0.1 * (self.at == 0) + (self.at == 8), False
+
+    finding = ql.diagnose(ql.train(Stairs(), steps=5000, max_steps=3))[0]
+    assert "It met 1 state only on the last step" in finding.message
+    assert finding.settings["max_steps"] == 1000
 
 
 @pytest.mark.parametrize("mode", ["python", "table"])

@@ -110,7 +110,7 @@ def test_no_reward():
 def test_no_reward_in_a_world_of_ones_own():
     run = ql.train(Corridor(step=0, goal=1), episodes=20, max_steps=40, **CLASSROOM)
     finding = top(run, "no-reward")
-    assert finding.settings == {"max_steps": run.world.max_steps}
+    assert finding.settings["max_steps"] == run.world.max_steps
     assert followed(run, finding).history.rewards.any()
 
 

@@ -36,11 +36,24 @@ def always_truncated(evidence: Evidence) -> Fault | None:
         return None
     if evidence.can_play and not cut_short(evidence.greedy.history).all():
         return None
-    if not (evidence.exact.goal.any() if evidence.exact else evidence.should_end):
+    if evidence.exact.goal.any() if evidence.exact else evidence.should_end:
+        harm = "The agent has never finished, so it cannot know what finishing is worth."
+    elif edge := _states_at_the_limit(evidence):
+        harm = f"It met {counted(edge, 'state')} only on the last step, and never acted there."
+    else:
         return None
     message = (
         f"Every episode hit the limit of {counted(history.lengths.max(), 'step')} "
-        f"({len(history):,} of {len(history):,}). The agent has never finished, so it cannot know "
-        "what finishing is worth."
+        f"({len(history):,} of {len(history):,}). {harm}"
     )
     return Fault("always-truncated", message, learn_more(evidence))
+
+
+def _states_at_the_limit(evidence: Evidence) -> int:
+    """How many a low limit hides, where all that comes before it is well known."""
+    run, world = evidence.run, evidence.world
+    lists_only_met = world.size is None and run.has_table and not run.imported_from
+    if not lists_only_met or evidence.settings.max_steps >= world.max_steps:
+        return 0
+    edge = int((~run.q.visits.any(axis=1)).sum())
+    return edge if edge >= len(run.q) / 10 and evidence.learned.novelty() < 0.01 else 0

@@ -18,10 +18,15 @@ COARSE = 8  # Times fewer cells than usual
 def learn_more(evidence: Evidence) -> Iterator[Remedy]:
     for find in (_nonzero_alpha, _longer_episodes, higher_gamma, _some_discount, finer_bins):
         if remedy := find(evidence):
-            yield remedy
-            if evidence.is_short:
-                yield remedy._replace(settings=(remedy.settings or {}) | _enough_steps(evidence))
+            yield from with_enough_steps(evidence, remedy)
     yield from other_settings(evidence)
+
+
+def with_enough_steps(evidence: Evidence, remedy: Remedy) -> Iterator[Remedy]:
+    """After a short run, the remedy alone is suggested only if a trial shows that it is enough."""
+    if evidence.is_short:
+        yield remedy._replace(needs_proof=True)
+    yield remedy._replace(settings=(remedy.settings or {}) | _enough_steps(evidence))
 
 
 def other_settings(evidence: Evidence) -> Iterator[Remedy]:

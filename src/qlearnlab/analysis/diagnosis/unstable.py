@@ -7,7 +7,7 @@ import numpy as np
 
 from qlearnlab.analysis.diagnosis.evidence import SHORTEST_STRETCH, STRETCHES, Evidence
 from qlearnlab.analysis.diagnosis.finding import Fault, Remedy
-from qlearnlab.analysis.diagnosis.remedies import other_settings
+from qlearnlab.analysis.diagnosis.remedies import other_settings, with_enough_steps
 from qlearnlab.analysis.diagnosis.under_explored import tries_on_best_route
 from qlearnlab.analysis.exact.solution import UnboundedError
 from qlearnlab.base.numerals import number
@@ -26,7 +26,8 @@ def unstable(evidence: Evidence) -> Fault | None:
     if not evidence.run.steps or not (reason := _collapse(evidence) or _alpha_too_high(evidence)):
         return None
     lower_alpha = evidence.learned.lower_alpha(evidence.advised)
-    return Fault("unstable", reason, itertools.chain([lower_alpha], other_settings(evidence)))
+    remedies = itertools.chain(with_enough_steps(evidence, lower_alpha), other_settings(evidence))
+    return Fault("unstable", reason, remedies)
 
 
 def _collapse(evidence: Evidence) -> str | None:
