@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -26,6 +27,10 @@ from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.options import Options
 
 DEATHS_SHOWN = 3
+FASTER = {
+    "table": "If it is a simulation, try --mode table: it trains far faster, and can be solved.",
+    "compiled": "If it is a simulation, try --mode compiled: it trains far faster.",
+}
 HOW_STEPPED = {
     "table": "from its table of transitions",
     "compiled": "on its compiled rules",
@@ -54,6 +59,15 @@ def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
         yield f"{visited} of {found.possible:,} ({share}%)."
     else:
         yield f"{visited} of about 10^{round(math.log10(found.possible))}."
+
+
+def _how_full(run: Run) -> str:
+    visits = run.store.values.visits.sum(axis=1)
+    met, cells = visits[visits > 0], math.prod(run.world.options["bins"])
+    if not len(met):
+        return "Training visited none of them."
+    usual = words.counted(int(np.median(met)), "time")
+    return f"Training visited {len(met):,} of the {cells:,} cells, half of those at least {usual}."
 
 
 def evaluation_json(result: Evaluation, random: Evaluation | None) -> dict[str, Any]:
@@ -112,6 +126,7 @@ class Summary:
         self.findings = findings_in(case)
         self.extra_steps = world.steps_taken - trained if world.shared else None
         self.postmortem = self.result and postmortem_of(run, self.result)
+        self.faster_mode = world.faster_mode(run.store.states) if run.has_table else None
         recent = run.history.scores[-RECENT_EPISODES:]
         self.exploring_score = float(recent.mean()) if len(recent) else None
 
@@ -127,6 +142,7 @@ class Summary:
             "seconds": run.seconds,
             "exploring_score": self.exploring_score,
             "evaluation": self.result and evaluation_json(self.result, self.random),
+            "faster_mode": self.faster_mode,
             "extra_steps": self.extra_steps,
             "exact": grade_json(exact.solution, exact.policy_value)
             if exact and exact.solution
@@ -150,7 +166,8 @@ class Summary:
             ranges = ", ".join(
                 f"{low:.3g} to {high:.3g}" for low, high in run.world.options["bounds"]
             )
-            yield f"States are {' x '.join(map(str, bins))} bins, over {ranges}.\n"
+            yield f"States are {' x '.join(map(str, bins))} bins, over {ranges}."
+            yield f"{_how_full(run)}\n"
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"
@@ -166,6 +183,8 @@ class Summary:
             extra = words.counted(self.extra_steps, "more step")
             hint = " --no-extra-steps turns those off." * self.plays
             yield f"\nBesides training, your world took {extra}.{hint}"
+        if self.faster_mode:
+            yield FASTER[self.faster_mode]
         if self.postmortem:
             yield from postmortem_report(self.postmortem)
         yield from self._verdict()

@@ -24,6 +24,7 @@ from qlearnlab.analysis.sweeps.design import (
     Design,
 )
 from qlearnlab.analysis.sweeps.identity import (
+    WORLD,
     Identity,
     first_difference,
     identities,
@@ -84,6 +85,13 @@ def opened(
         yield store
 
 
+def has_another_world(path: PathLike, setups: list[Setup]) -> bool:
+    folder = typed_path(path)
+    with _reporting_os_errors(folder, "read"):
+        stored = _read_header(folder)[1] if (folder / HEADER).is_file() else []
+    return any(old.get(WORLD) != new[WORLD] for old, new in zip(stored, identities(setups[:1])))
+
+
 def _lock(folder: Path, stack: contextlib.ExitStack) -> None:
     """The operating system releases the lock when this process ends, even if it is killed."""
     from filelock import FileLock, Timeout
@@ -139,7 +147,11 @@ def _design(header: dict[str, Any]) -> Design:
         raise ValueError("a seed is listed twice")
     if any(each.keys() != configurations[0].keys() for each in configurations):
         raise ValueError("its configurations have different names")
+    defaults = {name: list(each) for name, each in dict(header.get("defaults", {})).items()}
+    if any(len(each) != len(configurations) for each in defaults.values()):
+        raise ValueError("its defaults do not match its configurations")
     return Design(
+        defaults=defaults,
         world=str(header["world"]),
         needs_code=bool(header["needs_code"]),
         score_name=str(header["score_name"]),
