@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
+from qlearnlab.analysis.diagnosis.checks import faults_in
+from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.worlds.catalog import WORLDS
 
 BASIC_SNAKE = ql.world("snake", sensors=["danger", "food"])
@@ -232,7 +234,7 @@ def test_a_run_that_has_barely_begun():
     finding = top(ql.train("CartPole-v1", episodes=10), "under-explored")
     assert "tried only once or twice" in finding.message
     finding = top(ql.train("CartPole-v1", episodes=100), "under-explored")
-    assert "still rising" in finding.message
+    assert "With default settings, q-learning gets" in finding.message
 
 
 def test_an_untrained_run_is_told_so():
@@ -258,7 +260,7 @@ def test_an_endless_task_cannot_settle_at_gamma_1():
 @pytest.mark.parametrize(
     "world",
     [
-        *(name for name in WORLDS if name not in ("snake", "snake-lesson", "robot-lesson")),
+        *(name for name in WORLDS if name not in ("snake", "snake-lesson", "robot-lesson", "bias")),
         BASIC_SNAKE,
         *("Taxi-v4", "FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1"),
     ],
@@ -272,7 +274,17 @@ def test_default_runs_are_healthy(world):
 def test_the_lessons_robot_has_a_loop_exactly_when_it_does_not_arrive():
     for seed in range(100):
         run = ql.train("robot-lesson", seed=seed)
-        assert codes(run)[:1] == ([] if run.evaluate(1).mean_score else ["loop"])
+        faults = [fault.code for fault in faults_in(Evidence(run))]
+        assert (faults[:1] == ["loop"]) == (not run.evaluate(1).mean_score)
+        assert not faults or ql.solve(run).gap(run) > 5
+
+
+def test_the_textbooks_bias_is_found_exactly_when_it_misleads():
+    runs = [ql.train("bias", seed=seed) for seed in range(4)]
+    assert {(ql.solve(run).gap(run) > 0, bool(codes(run))) for run in runs} == {
+        (True, True),
+        (False, False),
+    }
 
 
 @pytest.mark.parametrize("world", [Thermostat, Tightrope, Coins, Corridor])

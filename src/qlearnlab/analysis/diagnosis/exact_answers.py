@@ -117,8 +117,6 @@ class ExactAnswers:
         stake = self.solution.start_value_of(replace(best, reward=np.abs(best.reward)))
         stake += 0 if noise is None else noise.max()
         lost = self.gap / max(stake, self.gap)
-        if not self.best_goal_chance:
-            return lost
-        goals_missed = 1 - self.goal_chance / self.best_goal_chance
+        goals_missed = 1 - self.goal_chance / self.best_goal_chance if self.best_goal_chance else 0
         # A detour is a lesser fault, and SARSA takes one on purpose.
         return lost / 2 if goals_missed < 0.01 else max(lost, goals_missed)
