@@ -77,7 +77,7 @@ def test_the_top_findings_flags_mend_the_run(cli):
 
 def test_a_suggestion_uses_the_options_own_flag(cli):
     out = cli("train", "MountainCar-v0", "--bins", 1, "--episodes", 1).out
-    assert "As flags: --bins 64\n" in out
+    assert "As flags: --bins 64 " in out
 
 
 def test_a_gap_that_is_infinite_or_has_no_meaning(cli):

@@ -47,6 +47,14 @@ def test_maps_leave_out_a_cell_whose_greedy_move_is_untried(run):
     assert row["untried"] == [action != "right" for action in run.world.actions]
 
 
+def test_no_arrow_is_drawn_where_no_reward_has_reached():
+    world = ql.world("walker", map=["S.G"], rewards={"step": 0})
+    run = ql.Run(world, initial_q=0, epsilon=0.1)
+    for action in ("up", "down", "left", "right"):
+        run.step(action)
+    assert table_view.on_board(run, None)["cells"] == []
+
+
 def test_exports_mark_it_and_keep_the_policy(run, tmp_path):
     for name in ("q.csv", "q.json", "q.xlsx", "q.py"):
         ql.export(run, tmp_path / name)
@@ -58,7 +66,7 @@ def test_exports_mark_it_and_keep_the_policy(run, tmp_path):
     assert np.array_equal(np.argmax(stored["array"], axis=1), run.q.policy())
     cells = openpyxl.load_workbook(tmp_path / "q.xlsx")["Q-table"][3][1:5]
     assert [cell.font.italic for cell in cells] == [cell.value == 777 for cell in cells]
-    assert (tmp_path / "q.py").read_text().count("# Never tried") == 2
+    assert (tmp_path / "q.py").read_text().count("# Not learned") == 2
     for name in ("q.csv", "q.xlsx"):
         assert np.array_equal(ql.load(tmp_path / name, world=run.world).q.array, run.q.array)
 

@@ -52,7 +52,11 @@ def unlearned(q: QTable, rows: Any = slice(None)) -> np.ndarray:
 
 def has_learned_choice(q: QTable) -> np.ndarray:
     """For each row, whether its greedy action, and so the state's value, was learned."""
-    return ~unlearned(q)[np.arange(len(q)), q.policy()]
+    if not isinstance(q, LearnedTable):
+        return np.ones(len(q), bool)
+    # Until a reward gets back to a row, its values tie however often they are updated.
+    has_moved = (q.allowed & (q.array != q.initial)).any(axis=1)
+    return has_moved & ~unlearned(q)[np.arange(len(q)), q.policy()]
 
 
 def learned_values(q: QTable, rows: Any = slice(None)) -> tuple[np.ndarray, np.ndarray]:

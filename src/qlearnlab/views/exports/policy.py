@@ -124,7 +124,7 @@ def write_policy(subject: Any, file: BinaryIO) -> None:
     _check_recognisable(q, flat)
     class_name = "(type(state).__name__,) + " * (q.world.plain is plain)
     known = has_learned_choice(q)
-    untried = f"# In {(~known).sum():,} of {len(q):,} states, the action was never tried.\n"
+    untried = f"# In {(~known).sum():,} of {len(q):,} states, the action was not learned.\n"
     text = HEAD.format(
         name=ascii(q.world.name),
         unlearned="" if known.all() else untried,
@@ -146,7 +146,7 @@ def write_policy(subject: Any, file: BinaryIO) -> None:
         text += _packed(list(zip(*states)), policy, len(actions), key)
     else:
         entries = (
-            f"    {_literal(state)}: {column},{'' if is_known else '  # Never tried'}\n"
+            f"    {_literal(state)}: {column},{'' if is_known else '  # Not learned'}\n"
             for state, column, is_known in zip(states, policy, known)
         )
         text += SPELLED_OUT.format(entries="".join(entries), key=key)

@@ -56,7 +56,11 @@ function Rows() {
       setFollow(false);
   };
 
-  const largest = Math.max(...rows.flatMap((row) => row.values.map((each, at) => (row.untried[at] ? 0 : Math.abs(each ?? 0)))));
+  const largest = Math.max(
+    ...rows.flatMap((row) =>
+      row.values.map((each, at) => (row.untried[at] ? 0 : Math.abs(each ?? 0))),
+    ),
+  );
   const aside = html`<div class="row">
     <${Switch} on=${visited} onChange=${setVisited}>Only visited<//>
     <${Switch} on=${follow} onChange=${setFollow}>Follow the agent<//>
@@ -96,7 +100,8 @@ function Line({ row: { name, values, untried, visits }, largest, current }) {
     <th scope="row" title=${name}><span class=${name.length > 70 ? "long" : ""}>${name}</span></th>
     ${values.map((value, column) => {
       if (value === null) return html`<td>–</td>`;
-      if (untried[column]) return html`<td class="untried" title="Not tried yet">${decimals(value)}</td>`;
+      if (untried[column])
+        return html`<td class="untried" title="Not tried yet">${decimals(value)}</td>`;
       return html`<td class=${value === best ? "best" : ""} style="background-color: ${shade(value, largest)}">${decimals(value)}</td>`;
     })}
     <td class="visits">${whole(visits)}</td>
