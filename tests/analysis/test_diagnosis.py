@@ -234,7 +234,7 @@ def test_a_run_that_has_barely_begun():
     finding = top(ql.train("CartPole-v1", episodes=10), "under-explored")
     assert "tried only once or twice" in finding.message
     finding = top(ql.train("CartPole-v1", episodes=100), "under-explored")
-    assert "With default settings, q-learning gets" in finding.message
+    assert "Without your settings, q-learning gets" in finding.message
 
 
 def test_an_untrained_run_is_told_so():

@@ -86,7 +86,7 @@ class Evidence:
         steps = min(RIVAL_STEPS if self.is_cheap else STEPPED_RIVAL_STEPS, spare * 2 // 3)
         steps = min(steps, self.advised.steps or steps)
         kept = {name: getattr(self.settings, name) for name in ("gamma", "max_steps", "seed")}
-        given = kept | {"algorithm": self.rival_algorithm, "steps": steps}
+        given = kept | self.rival_method | {"steps": steps}
         with contextlib.suppress(OutOfStepsError, InputError):
             run = retraining.new_run(self.run, self.world, given)
             retraining.train_within(run, steps)
@@ -94,9 +94,11 @@ class Evidence:
         return None
 
     @property
-    def rival_algorithm(self) -> str:
+    def rival_method(self) -> dict[str, Any]:
         """Dyna-Q gets the most from a few steps, but its model needs exact states."""
-        return "q-learning" if self.is_cheap or "bins" in self.world.options else "dyna-q"
+        if self.is_cheap or "bins" in self.world.options:
+            return {"algorithm": "q-learning"}
+        return {"algorithm": "dyna-q", "planning_steps": 50}
 
     @cached_property
     def can_play(self) -> bool:
@@ -234,7 +236,7 @@ class Evidence:
             lengths = self.rival.mean_length, self.greedy.mean_length
             sooner = ", in {} steps and not {}".format(*map(number, lengths))
             sentence += (
-                f" With default settings, {self.rival_algorithm} gets "
+                f" Without your settings, {self.rival_method['algorithm']} gets "
                 f"{number(self.rival.mean_score)}"
                 f"{sooner * (not clearly_better(self.rival, self.greedy))}."
             )

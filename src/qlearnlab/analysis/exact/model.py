@@ -85,7 +85,7 @@ class Model:
         probability = packed.probability / np.repeat(choices, (last - first)[:, 0])
         reward = self.reward.sum(axis=1, where=allowed) / choices
         successors = packed._replace(first=first, last=last, probability=probability)
-        return Model(reward[:, None], self.ends.any(axis=1, keepdims=True), successors)
+        return Model(reward[:, None], np.reshape(self.ends.any(axis=1), (-1, 1)), successors)
 
     def rearranged(self, change: Callable[[np.ndarray], np.ndarray]) -> "Model":
         """The model with one change made to each array that has the shape (states, actions)."""
