@@ -3,6 +3,7 @@
 import contextlib
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
