@@ -235,6 +235,8 @@ def test_a_run_that_has_barely_begun():
     assert "tried only once or twice" in finding.message
     finding = top(ql.train("CartPole-v1", episodes=100), "under-explored")
     assert "Without your settings, q-learning gets" in finding.message
+    finding = top(ql.train("CartPole-v1", mode="python", episodes=100), "under-explored")
+    assert "still rising" in finding.message
 
 
 def test_an_untrained_run_is_told_so():

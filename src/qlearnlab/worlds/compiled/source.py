@@ -2,14 +2,16 @@
 
 import ast
 import copy
+import dis
 import functools
 import inspect
 import linecache
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
+
+from qlearnlab.worlds.reading.refusals import is_users, line_at
 
 Place = tuple[str, int]  # A file, and a line in it
 
@@ -17,32 +19,21 @@ CHANGING_METHODS = {
     *("append", "appendleft", "extend", "insert", "pop", "popleft", "remove", "clear", "sort"),
     *("reverse", "add", "discard", "update", "setdefault", "fill"),
 }
-_LIBRARIES = ("numpy", "numba", "scipy", "pandas", "torch", "pygame", "matplotlib")
 
 
 class Refusal(Exception):
     """The class cannot be compiled. `problem` is said of the line at `place`, if there is one."""
 
     def __init__(self, problem: str, place: Place | None = None) -> None:
-        super().__init__(f"{in_words(place)} {problem}" if place else problem)
-
-
-def in_words(place: Place) -> str:
-    code = linecache.getline(*place).strip()
-    return f"line {place[1]} of {Path(place[0]).name}" + (f" (`{code:.80}`)" if code else "")
+        super().__init__(f"{line_at(*place)} {problem}" if place else problem)
 
 
 def holds_rules(function: Any) -> bool:
     """Whether it is a Python function that may be part of an environment, and is no library's."""
     if not isinstance(function, FunctionType):
         return False
-    module = str(function.__globals__.get("__name__"))
-    file = Path(function.__code__.co_filename)
-    is_standard = module.partition(".")[0] in sys.stdlib_module_names and (
-        file.is_relative_to(Path(inspect.__file__).parent) or file.name.startswith("<frozen")
-    )
-    is_base = module in ("gym.core", "gymnasium.core")
-    return not (is_standard or is_base or module.partition(".")[0] in _LIBRARIES)
+    module = function.__globals__.get("__name__")
+    return is_users(module) and module not in ("gym.core", "gymnasium.core")
 
 
 def function_in(member: Any) -> Any:
@@ -119,7 +110,7 @@ def _definitions(text: str) -> dict[str, list[tuple[ast.FunctionDef, CodeType]]]
     except SyntaxError:
         return {}
     nodes = {
-        (node.name, min(each.lineno for each in (node, *node.decorator_list))): node
+        (node.name, min([node.lineno, *(each.lineno for each in node.decorator_list)])): node
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef)
     }
@@ -138,8 +129,11 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def _words(code: CodeType) -> list[Any]:
-    """Its names and constants. Its instructions also depend on how the file was run."""
+    """Its names, constants and operators, in order. The rest depends on how the file was run."""
     return [
-        (each.co_names, [value for value in each.co_consts if not isinstance(value, CodeType)])
+        step.argval
         for each in _codes_in(code)
+        for step in dis.get_instructions(each)
+        if step.opname.startswith(("LOAD", "STORE", "BINARY", "COMPARE"))
+        and not isinstance(step.argval, CodeType)
     ]
