@@ -64,7 +64,7 @@ class Novelty(NamedTuple):
         if rarely(terminated or agent.truncated):
             turns.is_greedy, turns.has_started = turns.owed < 0, False
 
-    def highest(self, values: Values, state: int) -> float:
+    def highest(self, values: Values, state: Any) -> float:
         highest = 0.0
         for action in range(values.actions()):
             if values.allows(state, action):
