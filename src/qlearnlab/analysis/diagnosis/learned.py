@@ -6,6 +6,7 @@ import numpy as np
 
 from qlearnlab.analysis.diagnosis.finding import Remedy, rounded
 from qlearnlab.runs.run import Run
+from qlearnlab.runs.settings import Settings
 
 HIGH_ALPHA = 0.3
 
@@ -22,9 +23,10 @@ class TableEvidence:
     def may_forget(self, high_alpha: float) -> bool:
         return self.run.world.noisy and self.alpha_stays_high(high_alpha)
 
-    def lower_alpha(self, advised: float) -> Remedy:
+    def lower_alpha(self, advised: Settings) -> Remedy:
+        decay = "visits" if advised.alpha_decay == "budget" else advised.alpha_decay
         text = "Let the learning rate fall, so that luck averages out: {}."
-        return Remedy(text, {"alpha": advised, "alpha_decay": "visits"})
+        return Remedy(text, {"alpha": advised.alpha, "alpha_decay": decay})
 
     def has_changed(self) -> bool:
         """Whether any value is known to differ from the initial one."""
@@ -39,6 +41,11 @@ class TableEvidence:
         """The share of training steps spent on moves that were tried only once or twice."""
         visits = self.run.q.visits
         return float(visits.sum(where=visits <= 2) / self.run.steps)
+
+    def tries(self) -> np.ndarray:
+        """How often each allowed action was taken, in the states where any was."""
+        q = self.run.q
+        return q.visits[q.allowed & q.visits.any(axis=1, keepdims=True)]
 
 
 class NetworkEvidence:
@@ -56,8 +63,8 @@ class NetworkEvidence:
     def may_forget(self, high_alpha: float) -> bool:
         return True
 
-    def lower_alpha(self, advised: float) -> Remedy:
-        alpha = rounded(min(self.alpha / 4, advised))
+    def lower_alpha(self, advised: Settings) -> Remedy:
+        alpha = rounded(min(self.alpha / 4, advised.alpha))
         return Remedy("Lower the learning rate: {}.", {"alpha": alpha})
 
     def why_unsettled(self) -> str:
@@ -71,6 +78,9 @@ class NetworkEvidence:
 
     def novelty(self) -> float:
         return 0.0
+
+    def tries(self) -> np.ndarray:
+        return np.zeros(0, int)
 
 
 class TileEvidence(NetworkEvidence):
@@ -87,8 +97,8 @@ class TileEvidence(NetworkEvidence):
     def may_forget(self, high_alpha: float) -> bool:
         return self.alpha_stays_high(high_alpha)
 
-    def lower_alpha(self, advised: float) -> Remedy:
-        falling = {"alpha": advised, "alpha_min": rounded(advised / 100)}
+    def lower_alpha(self, advised: Settings) -> Remedy:
+        falling = {"alpha": advised.alpha, "alpha_min": rounded(advised.alpha / 100)}
         return Remedy("Let the learning rate fall: {}.", falling)
 
     def why_unsettled(self) -> str:

@@ -17,7 +17,7 @@ from qlearnlab.values.qtable import QTable
 from qlearnlab.views.plots import style
 from qlearnlab.views.plots.chart import Chart, MapLayer
 from qlearnlab.views.plots.state_chart import state_chart
-from qlearnlab.views.subjects import gamma_of, table_of, visits_of
+from qlearnlab.views.subjects import gamma_of, has_learned_choice, table_of
 from qlearnlab.worlds.reach import UNREACHED, fewest_steps
 from qlearnlab.worlds.table import TableWorld
 
@@ -69,9 +69,7 @@ def _layers(subject: Any, q: QTable, world: TableWorld) -> list[MapLayer]:
     if isinstance(subject, Iterate):
         title, known = f"After {subject.number:,}", np.ones(len(q), bool)
         return [MapLayer(title, subject.values, subject.policy, known)]
-    policy, visits, gamma = q.policy(), visits_of(q), gamma_of(subject)
-    # An imported table has no visit counts, so also look for changed values.
-    known = (q.array != q.initial).any(axis=1) | (False if visits is None else visits > 0)
+    policy, known, gamma = q.policy(), has_learned_choice(q), gamma_of(subject)
     learned = MapLayer(
         "Learned" if gamma is not None else "Values", q.state_values(), policy, known
     )
