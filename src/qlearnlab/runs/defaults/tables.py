@@ -37,7 +37,7 @@ def for_table(world: TableWorld, algorithm: Algorithm) -> dict[str, Any]:
         steps = min(max(25_000 * min(reachable.moves, 200), 100 * reachable.sweep), 10**9)
         steps //= 5 if algorithm.family == "dyna-q" else 1  # It plans between steps.
     else:
-        steps = max(min(2000 * reachable.moves, 10**6), 8 * reachable.sweep)
+        steps = max(min(2000 * reachable.moves, 10**6), 4 * reachable.sweep)
         if reachable.best_step == 0:
             # At gamma 1 every route is worth the same in the end. Values that are still rising
             # tell them apart.
