@@ -123,7 +123,9 @@ class Run:
     @property
     def q(self) -> LearnedTable:
         if not self.has_table:
-            raise InputError(f"This {self.settings.algorithm} run has {self.store.kind}, not a table.")
+            raise InputError(
+                f"This {self.settings.algorithm} run has {self.store.kind}, not a table."
+            )
         if self._loop:
             self._loop.expect_changes()
         return LearnedTable(self.store)

@@ -92,7 +92,9 @@ class TileEvidence(NetworkEvidence):
         return Remedy("Let the learning rate fall: {}.", falling)
 
     def why_unsettled(self) -> str:
-        return f"At alpha {self.alpha:g}, states that share a tile keep undoing each other's updates."
+        return (
+            f"At alpha {self.alpha:g}, states that share a tile keep undoing each other's updates."
+        )
 
 
 EVIDENCE_OF: dict[str, Any] = {

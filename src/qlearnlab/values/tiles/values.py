@@ -21,7 +21,9 @@ NO_ROWS = (
     "This algorithm keeps something for each state, and with tilings the states have no rows. Use "
     "a rule that needs only q[state, action], such as q-learning or sarsa, or give tilings=0."
 )
-NOT_RECENT = f"With tilings, an agent can ask only about the last {RECENT} states that it was given."
+NOT_RECENT = (
+    f"With tilings, an agent can ask only about the last {RECENT} states that it was given."
+)
 
 
 @compiled

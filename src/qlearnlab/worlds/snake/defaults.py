@@ -8,7 +8,7 @@ STEPS_PER_STATE = 150_000
 FEWEST_STEPS, MOST_STEPS = 1_000_000, 30_000_000
 HUGE = 10**7  # With more states than this, most are met once, and the table grows at every step.
 SLOW_STEPS = 2_000_000  # For such a table, and for the user's own functions
-TILE_STEPS = 60_000_000
+TILE_STEPS = 30_000_000
 LARGE_BOARD = 1200  # In cells. On a larger one, flood fills make each step slow.
 
 

@@ -50,5 +50,5 @@ def highlights(world: "SnakeWorld", reading: np.ndarray, scene: Scene) -> Iterat
                 yield mark("danger" if is_set else "seen", way)
     if "view" in readings:
         yield mark("seen", 0, size=world.options["view_size"])
-    if "flow" in readings:
+    if "body_flow" in readings:
         yield mark("seen", 0, size=FLOW_SIZE)

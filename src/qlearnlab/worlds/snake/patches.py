@@ -19,7 +19,7 @@ from qlearnlab.worlds.snake.sensors import BLOCKED, FLOW_MARKS, FLOW_SIZE
 if TYPE_CHECKING:
     from qlearnlab.worlds.snake.world import SnakeWorld
 
-SENSORS_USED, SMALLEST_VIEW = ("view", "flow", "food", "tail", "length"), 7
+SENSORS_USED, SMALLEST_VIEW = ("view", "body_flow", "food", "tail", "length"), 7
 HEAD_AND_NECK = ((0, 0), (-1, 0))  # They always look the same.
 
 Cell = tuple[int, int]
@@ -116,7 +116,7 @@ class PatchFeatures(SnakeFeatures, TileFeatures):
             return world.spans[sensor].start + (size // 2 - cell[0]) * size + size // 2 + cell[1]
 
         viewed = [place("view", world.options["view_size"], cell) for cell in patch.blocked]
-        whole = [place("flow", FLOW_SIZE, cell) for cell in patch.flow]
+        whole = [place("body_flow", FLOW_SIZE, cell) for cell in patch.flow]
         for name in patch.sensors:
             whole += range(len(world.parts))[world.spans[name]]
         is_blocked = [int(seen == BLOCKED) for seen in range(3)]

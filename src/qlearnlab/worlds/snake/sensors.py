@@ -245,7 +245,7 @@ SENSORS = {
         {"is": ("fed", "starving")},
     ),
     "view": view_of(VIEW_SIZE),
-    "flow": Sensor(
+    "body_flow": Sensor(
         flow,
         f"Which way the body runs in the {FLOW_SIZE}x{FLOW_SIZE} cells around the head.",
         _square(FLOW_SIZE, FLOW_MARKS),
