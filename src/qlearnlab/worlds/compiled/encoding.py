@@ -9,6 +9,7 @@ import numpy as np
 
 NUMBERS = (int, float, np.bool_, np.integer, np.floating)
 SEQUENCES = (tuple, list, range)
+NONE = 1 - 2**52  # Stands for None in an attribute.
 
 
 class Vocabulary(dict[int, Any]):
@@ -22,7 +23,7 @@ class Vocabulary(dict[int, Any]):
             code = int.from_bytes(digest) if text else 0  # Empty text is false.
             self.setdefault(code, value)
             return code
-        if isinstance(value, NUMBERS):
+        if isinstance(value, NUMBERS) and not (isinstance(value, int) and abs(value) >= 2**63):
             return np.asarray(value).item()
         if isinstance(value, np.ndarray):
             return self.encoded(value.tolist())
@@ -51,6 +52,12 @@ class Vocabulary(dict[int, Any]):
         return (
             bool(number) if isinstance(like, bool | np.bool_) and number in (0, 1) else int(number)
         )
+
+
+def kind_of(value: Any) -> str:
+    """In words, such as "a list"."""
+    name = type(value).__name__
+    return "None" if value is None else f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
 
 
 def form_of(encoded: Any) -> Any:

@@ -23,7 +23,7 @@ class Bins(NamedTuple):
     edges: np.ndarray  # Those of each axis in turn, from -inf to inf
 
     def bin_of(self, axis: Any, number: float) -> int:
-        """A guess, which the edges then correct, so that it agrees with `bisect` to the last bit."""
+        """A guess, which the edges then correct, so that it agrees exactly with `bisect`."""
         digit = int(min(max((number - axis.low) * axis.scale, 0.0), axis.count - 1.0))
         while rarely(number < self.edges[np.uint64(axis.first_edge + digit)]):
             digit -= 1
@@ -63,13 +63,15 @@ class HashedRows(NamedTuple):
     key_numbers: np.ndarray  # The same memory, as floats
     learning: bool
 
-    def row(self, numbers: np.ndarray) -> int:
+    def row(self, numbers: np.ndarray) -> Any:
         for at in range(len(numbers)):
             axis, number = self.bins.axes[at], numbers[at]
             if rarely(number != number):
                 return NO_ROW
             if axis.first_edge != UNBINNED:
                 number = self.bins.bin_of(axis, number)
+            elif rarely(abs(number) >= 2**53):  # Two whole numbers might be one float.
+                return NO_ROW
             self.key_numbers[at] = number + 0.0  # -0.0 becomes 0.0.
         return np.int64(self.index_.hashed_row(self.key, self.learning))
 
