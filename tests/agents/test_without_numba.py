@@ -23,6 +23,8 @@ CASES = {
     "stepped": ("CartPole-v1", {"mode": "python"}),
     "snake": ("snake", {}),
     "every sensor": ("snake", {"sensors": list(SENSORS), "width": 6, "height": 6, "view_size": 3}),
+    "tiles": ("MountainCar-v0", {"tilings": 4, "algorithm": "sarsa"}),
+    "patches": ("snake-view", {"tilings": 5}),
     "cards": ("Blackjack-v1", {}),
 }
 
@@ -32,7 +34,7 @@ def outcome(case):
     if case == "Curious":
         settings = {"algorithm": load_script(Path(__file__).with_name("mine.py")).Curious}
     run = ql.train(world, steps=1500, max_steps=100, **settings)
-    learned = hashlib.sha256(run.q.array.tobytes() + run.history.records.tobytes())
+    learned = hashlib.sha256(run.store.played_array().tobytes() + run.history.records.tobytes())
     return [learned.hexdigest(), run.playback().play(2).rewards.tolist()]
 
 

@@ -22,7 +22,17 @@ def test_every_world_can_be_stepped_and_shown(student, world):
     student.do("start", EVERYTHING, setup={"world": world})
     reply = student.do("step", EVERYTHING)
     assert reply["run"]["steps"] == 1 and reply["boards"]["learner"]["tiles"]
-    assert reply["table"]["current"] in [row["row"] for row in reply["table"]["rows"]]
+    if world == "snake-view":  # It has tiles.
+        assert reply["table"] is None and "tilings" in reply["run"]["applying"]
+    else:
+        assert reply["table"]["current"] in [row["row"] for row in reply["table"]["rows"]]
+
+
+def test_tiles_learn_in_the_lab_as_they_do_outside(student):
+    student.do("start", setup={"world": "snake-view", "steps": 20_000})
+    outside = ql.train("snake-view", steps=20_000)
+    assert np.array_equal(student.train().history.scores, outside.history.scores)
+    assert student.do("pause", EVERYTHING)["findings"]["review"]["score"] > 0
 
 
 def test_watching_stepping_and_pausing_change_nothing_that_is_learned(student):

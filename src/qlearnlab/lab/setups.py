@@ -127,7 +127,9 @@ def adjusted(setup: Setup, changes: Setup) -> Setup:
 def applying(settings: Settings) -> list[str]:
     """The settings that would mean something in a run like this one, set or not."""
     values = settings.all_values()
-    return [name for name in SETTINGS if applies(name, values)]
+    # Of the lab's worlds, only one that is usually learned with tiles can be.
+    left_out = {"tiles"} if settings.tilings is not None else {"tiles", "tilings"}
+    return [name for name in SETTINGS if applies(name, values) and name not in left_out]
 
 
 def setup_of(run: Run) -> Setup:

@@ -8,6 +8,7 @@ from qlearnlab.analysis.diagnosis.finding import Remedy, rounded
 from qlearnlab.runs.run import Run
 
 HIGH_ALPHA = 0.3
+EARLY_STEPS = 50_000  # Until then, tiles need a high alpha, and poor play is no sign against it.
 
 
 class TableEvidence:
@@ -79,10 +80,10 @@ class TileEvidence(NetworkEvidence):
     usual_alpha = TableEvidence.usual_alpha
 
     def __init__(self, run: Run) -> None:
-        self.alpha = run.alpha
+        self.alpha, self.steps = run.alpha, run.steps
 
     def alpha_stays_high(self, high: float = HIGH_ALPHA) -> bool:
-        return self.alpha >= high
+        return self.alpha >= high and self.steps >= EARLY_STEPS
 
     def may_forget(self, high_alpha: float) -> bool:
         return self.alpha_stays_high(high_alpha)
