@@ -261,7 +261,11 @@ def test_an_endless_task_cannot_settle_at_gamma_1():
 @pytest.mark.parametrize(
     "world",
     [
-        *(name for name in WORLDS if name not in ("snake", "snake-lesson", "robot-lesson")),
+        *(
+            name
+            for name in WORLDS
+            if name not in ("snake", "snake-view", "snake-lesson", "robot-lesson")
+        ),
         BASIC_SNAKE,
         *("Taxi-v4", "FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1"),
     ],

@@ -102,6 +102,17 @@ class Reference:
             place = self.shifted(head, *(ahead * forward + right * across).tolist())
             return "blocked" if self.deadly(place) else "food" if place == self.food else "free"
 
+        def flow(ahead, right):
+            _, forward, across = np.array(self.ways())
+            place = self.shifted(head, *(ahead * forward + right * across).tolist())
+            if place not in self.body[:-1]:
+                return "free" if place else "wall"
+            if place == head:
+                return "ahead"
+            following = self.body[self.body.index(place) - 1]
+            way = max(way for way, each in enumerate(self.around(place)) if each == following)
+            return ("ahead", "right", "back", "left")[(way - self.heading) % 4]
+
         distance, share = sum(map(abs, self.offset(self.food))), len(self.body) / cells
         distances = {"1": 1, "2 to 3": 3, "4 to 7": 7, "8 or more": cells}
         shares = {"under 10%": 0.1, "10 to 25%": 0.25, "25 to 50%": 0.5, "50% or more": 2}
@@ -119,6 +130,7 @@ class Reference:
             "touch": map(touch, self.moves(), rooms),
             "hunger": ["starving" if self.hunger + len(self.body) >= 2 * cells else "fed"],
             "view": [seen(ahead, right) for ahead in (2, 1, 0, -1, -2) for right in range(-2, 3)],
+            "body_flow": [flow(2 - row, column - 2) for row, column in np.ndindex(5, 5)],
             "lesson": [
                 x + dx < 0 or (x + dx) % self.width == 0,
                 (x - 1, y) in self.body,

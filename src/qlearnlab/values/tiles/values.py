@@ -115,7 +115,14 @@ class TileValues(NamedTuple):
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(NO_ROWS)
 
-    shape = size = property(__array__)  # What an agent asks for, to make a table of its own
+    @property
+    def shape(self) -> NoReturn:
+        """An agent asks for this, or for `size`, to make a table of its own."""
+        raise InputError(NO_ROWS)
+
+    @property
+    def size(self) -> NoReturn:
+        raise InputError(NO_ROWS)
 
 
 @compiled_with_checks

@@ -125,7 +125,7 @@ class PythonWorld(World):
             return super().tile_features()
         if spaces.flatdim(self.observation_space) != len(self.options["bins"]):  # type: ignore[arg-type]
             raise InputError(
-                f"tilings need every part of an observation to be a Box, not {self.observation_space}."
+                f"tilings need an observation made only of Boxes, not {self.observation_space}."
             )
         return self.measured_features(self)
 

@@ -29,7 +29,8 @@ class Sensor(NamedTuple):
     parts: Mapping[str, Sequence[Hashable]]  # Each part's name, and what its numbers mean
 
     def in_words(self, values: Sequence[Hashable]) -> str:
-        if legend := {view: VIEW_MARKS, flow: FLOW_MARKS}.get(self.read):
+        if self.read in (view, flow):
+            legend = VIEW_MARKS if self.read is view else FLOW_MARKS
             marks, size = "".join(legend[str(each)] for each in values), math.isqrt(len(values))
             return " ".join(marks[first : first + size] for first in range(0, len(marks), size))
         if set(map(tuple, self.parts.values())) == {NO_YES}:
@@ -155,7 +156,7 @@ def flow(board: Board, rooms: Rooms, reading: np.ndarray) -> None:
             cell = board.cell_at(x + ahead * dx - right * dy, y + ahead * dy + right * dx)
             seen = int(cell == board.cells())
             if not seen and board.deadly(cell):
-                seen = 2 + turned(board.heading_from(cell), -np.int64(now.heading))
+                seen = 2 + turned(board.heading_from(cell), 4 - now.heading)
             reading[row * size + column] = seen
 
 
