@@ -73,9 +73,9 @@ def state_chart(q: QTable, labels: Any = None) -> Figure:
 
 
 def _rows_to_draw(q: QTable) -> np.ndarray:
-    """Those where it has acted, or may have to."""
+    """Those where it has learned to act, or may have to act."""
     if isinstance(q, LearnedTable):
-        return np.flatnonzero(q.visits.any(axis=1) | (q.array != q.initial).any(axis=1))
+        return np.flatnonzero(has_learned_choice(q))
     return np.flatnonzero(states_in_play(q.world.model)) if q.world.model else np.arange(len(q))
 
 
