@@ -14,6 +14,7 @@ from qlearnlab.values.qtable import LearnedTable, QTable
 from qlearnlab.views import words
 from qlearnlab.views.plots import style
 from qlearnlab.views.plots.chart import UNVISITED
+from qlearnlab.views.subjects import has_learned_choice
 
 MOST_PANELS, MOST_CELLS, MOST_TICKS = 8, 1_000_000, 11
 
