@@ -14,6 +14,7 @@ from qlearnlab.base.scripts import load_script
 from qlearnlab.worlds.snake.sensors import SENSORS
 
 TABULAR = ["q-learning", "sarsa", "expected-sarsa", "double-q", "q-lambda", "dyna-q"]
+TABULAR += ["dyna-q-plus", "n-step-sarsa", "monte-carlo"]
 CASES = {
     **{name: ("Taxi-v4", {"algorithm": name}) for name in TABULAR},
     "Curious": ("Taxi-v4", {}),
@@ -23,6 +24,8 @@ CASES = {
     "stepped": ("CartPole-v1", {"mode": "python"}),
     "snake": ("snake", {}),
     "every sensor": ("snake", {"sensors": list(SENSORS), "width": 6, "height": 6, "view_size": 3}),
+    "tiles": ("MountainCar-v0", {"tilings": 4, "algorithm": "sarsa"}),
+    "patches": ("snake-view", {"tilings": 5}),
     "cards": ("Blackjack-v1", {}),
 }
 
@@ -32,7 +35,7 @@ def outcome(case):
     if case == "Curious":
         settings = {"algorithm": load_script(Path(__file__).with_name("mine.py")).Curious}
     run = ql.train(world, steps=1500, max_steps=100, **settings)
-    learned = hashlib.sha256(run.q.array.tobytes() + run.history.records.tobytes())
+    learned = hashlib.sha256(run.store.played_array().tobytes() + run.history.records.tobytes())
     return [learned.hexdigest(), run.playback().play(2).rewards.tolist()]
 
 

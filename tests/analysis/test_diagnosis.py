@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import qlearnlab as ql
-from qlearnlab.runs.settings import overlay
+from qlearnlab.analysis.diagnosis.checks import faults_in
+from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.worlds.catalog import WORLDS
 
 BASIC_SNAKE = ql.world("snake", sensors=["danger", "food"])
@@ -88,16 +89,14 @@ def top(run, code):
     finding = ql.diagnose(run)[0]
     assert finding.code == code
     for name, value in (finding.settings | finding.options).items():
-        assert f"{name}={value!r}" in finding.suggestion
+        assert (name if value is None else f"{name}={value!r}") in finding.suggestion
     return finding
 
 
 def followed(run, finding):
     """A new run, as someone would make it who did as the finding says."""
     world = ql.world(run.world.name, **finding.options) if finding.options else run.world
-    names = run.given | finding.settings
-    settings = overlay(run.given, finding.settings).as_dict()
-    return ql.train(world, **{name: settings[name] for name in names if name in settings})
+    return ql.train(world, **run.given | finding.settings)
 
 
 def test_no_reward():
@@ -113,7 +112,7 @@ def test_no_reward():
 def test_no_reward_in_a_world_of_ones_own():
     run = ql.train(Corridor(step=0, goal=1), episodes=20, max_steps=40, **CLASSROOM)
     finding = top(run, "no-reward")
-    assert finding.settings == {"max_steps": run.world.max_steps}
+    assert finding.settings["max_steps"] == run.world.max_steps
     assert followed(run, finding).history.rewards.any()
 
 
@@ -227,7 +226,7 @@ def test_bins_that_are_too_coarse():
 def test_under_explored():
     run = ql.train("near-far", episodes=300, **CLASSROOM)
     finding = top(run, "under-explored")
-    assert "has tried half of them" in finding.message
+    assert "has never tried" in finding.message
     assert (run.evaluate().mean_reward, followed(run, finding).evaluate().mean_reward) == (1, 10)
 
 
@@ -235,6 +234,8 @@ def test_a_run_that_has_barely_begun():
     finding = top(ql.train("CartPole-v1", episodes=10), "under-explored")
     assert "tried only once or twice" in finding.message
     finding = top(ql.train("CartPole-v1", episodes=100), "under-explored")
+    assert "Without your settings, q-learning gets" in finding.message
+    finding = top(ql.train("CartPole-v1", mode="python", episodes=100), "under-explored")
     assert "still rising" in finding.message
 
 
@@ -261,7 +262,7 @@ def test_an_endless_task_cannot_settle_at_gamma_1():
 @pytest.mark.parametrize(
     "world",
     [
-        *(name for name in WORLDS if name not in ("snake", "snake-lesson", "robot-lesson")),
+        *sorted(WORLDS.keys() - {"snake", "snake-view", "snake-lesson", "robot-lesson", "bias"}),
         BASIC_SNAKE,
         *("Taxi-v4", "FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1"),
     ],
@@ -275,7 +276,17 @@ def test_default_runs_are_healthy(world):
 def test_the_lessons_robot_has_a_loop_exactly_when_it_does_not_arrive():
     for seed in range(100):
         run = ql.train("robot-lesson", seed=seed)
-        assert codes(run)[:1] == ([] if run.evaluate(1).mean_score else ["loop"])
+        faults = [fault.code for fault in faults_in(Evidence(run))]
+        assert (faults[:1] == ["loop"]) == (not run.evaluate(1).mean_score)
+        assert not faults or ql.solve(run).gap(run) > 5
+
+
+def test_the_textbooks_bias_is_found_exactly_when_it_misleads():
+    runs = [ql.train("bias", seed=seed) for seed in range(4)]
+    assert {(ql.solve(run).gap(run) > 0, bool(codes(run))) for run in runs} == {
+        (True, True),
+        (False, False),
+    }
 
 
 @pytest.mark.parametrize("world", [Thermostat, Tightrope, Coins, Corridor])

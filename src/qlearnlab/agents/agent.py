@@ -27,17 +27,21 @@ class Agent:
     rng: Rng  # Has random(), below(count) and normal()
     noisy: bool  # Whether the same action in the same state may turn out differently
     truncated: bool  # Whether a limit has just cut the episode short
-    explored: bool  # Whether `explore` last picked its action at random
+    explored: bool  # Whether `explore` last picked its action to explore
     watched: bool  # Whether the terms of this step's update will be shown
 
     # What the methods below work with
     values: Any  # The `Values` that `q` belongs to
     explorer: Any
+    explores_apart: bool  # Whether exploring is kept out of the policy that is being learned
+    reversals: Any  # With alpha_decay="reversals", these count in place of visits.
     first_alpha: float  # With alpha_decay="visits": alpha before any visit...
     least_alpha: float  # ...its floor...
     halving_visits: float  # ...and the visits that halve it. Otherwise this is 0.
+    most_halving_visits: float  # At 1, each value is the mean of its targets.
 
     has_network: ClassVar[bool] = False  # Whether its values live in a network, or in a table
+    delays_updates: ClassVar[bool] = False  # Whether a step's value changes only at a later step
     scratch: ClassVar[tuple[str, ...]] = ()  # Attributes that need not be saved
 
     # An algorithm writes `learn`, and any of the next four.
@@ -98,10 +102,19 @@ class Agent:
         return update
 
     def alpha_for(self, state: int, action: int) -> float:
-        """The learning rate of any state and action. It differs only if it decays with visits."""
+        """The learning rate of any state and action. It differs only if each decays by itself."""
         if not rarely(self.halving_visits > 0):
             return self.alpha
-        share = self.halving_visits / (self.halving_visits + self.values.visits_to(state, action))
+        if self.reversals.are_counted():
+            left = self.reversals.share(state, action, self.halving_visits)
+            return max(self.least_alpha, self.first_alpha * left)
+        return self.alpha_after(self.values.visits_to(state, action))
+
+    def alpha_after(self, updates: int) -> float:
+        """The learning rate of a value that has had this many updates."""
+        if not self.halving_visits > 0:
+            return self.alpha
+        share = self.halving_visits / (self.halving_visits + updates)
         return max(self.least_alpha, self.first_alpha * share)
 
     # These run in plain Python, and few algorithms need them.

@@ -43,6 +43,12 @@ def jitable_apart(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
+def jitable_with_checks(function: Callable[P, R]) -> Callable[P, R]:
+    """The same, for a function that users' code calls: it checks every index, and may allocate."""
+    marked.append((function, {"boundscheck": True, "_nrt": True}))
+    return function
+
+
 def compiled(cls: Class) -> Class:
     """Let compiled code call the methods of this named tuple, inherited ones included."""
     marked.append((cls, {}))
@@ -138,6 +144,11 @@ def fold_product(left: Any, right: Any) -> Any:
     """The two halves of the 128-bit product of two unsigned 64-bit numbers, xored."""
     high, low = divmod(int(left) * int(right), 2**64)
     return np.uint64(high ^ low)
+
+
+def as_tuple(index: Any) -> tuple[Any, ...]:
+    """What stands between square brackets, as a tuple even if it is one number."""
+    return index if isinstance(index, tuple) else (index,)
 
 
 def or_else(value: Any, default: R) -> R:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -13,8 +14,8 @@ from qlearnlab.analysis.diagnosis.checks import findings_in
 from qlearnlab.analysis.diagnosis.evidence import Evidence
 from qlearnlab.analysis.diagnosis.finding import Finding
 from qlearnlab.analysis.exact.solution import Solution
+from qlearnlab.analysis.measures.names import RECENT_EPISODES
 from qlearnlab.analysis.postmortem import Postmortem, postmortem
-from qlearnlab.analysis.sweeps.design import RECENT_EPISODES
 from qlearnlab.base.declared import checked
 from qlearnlab.runs.evaluation import Evaluation
 from qlearnlab.runs.loop import ENDLESS
@@ -26,6 +27,10 @@ from qlearnlab.views.terminal.tables import results_table
 from qlearnlab.worlds.options import Options
 
 DEATHS_SHOWN = 3
+FASTER = {
+    "table": "If it is a simulation, try --mode table: it trains far faster, and can be solved.",
+    "compiled": "If it is a simulation, try --mode compiled: it trains far faster.",
+}
 HOW_STEPPED = {
     "table": "from its table of transitions",
     "compiled": "on its compiled rules",
@@ -54,6 +59,15 @@ def postmortem_report(found: Postmortem) -> Iterator[RenderableType]:
         yield f"{visited} of {found.possible:,} ({share}%)."
     else:
         yield f"{visited} of about 10^{round(math.log10(found.possible))}."
+
+
+def _how_full(run: Run) -> str:
+    visits = run.store.values.visits.sum(axis=1)
+    met, cells = visits[visits > 0], math.prod(run.world.options["bins"])
+    if not len(met):
+        return "Training visited none of them."
+    usual = words.counted(int(np.median(met)), "time")
+    return f"Training visited {len(met):,} of the {cells:,} cells, half of those at least {usual}."
 
 
 def evaluation_json(result: Evaluation, random: Evaluation | None) -> dict[str, Any]:
@@ -92,7 +106,8 @@ def finding_report(finding: Finding) -> Text:
     heading = (f"{finding.code}: ", "bold yellow")
     text = Text.assemble(heading, finding.message, ("\nTry this: ", "bold"), finding.suggestion)
     options = checked(Options, finding.options, "option")
-    if changes := " ".join(flags(options | finding.settings)):
+    settings = {name: value for name, value in finding.settings.items() if value is not None}
+    if changes := " ".join(flags(options | settings)):
         text.append("\nAs flags: ", "bold").append(changes)
     return text
 
@@ -111,6 +126,7 @@ class Summary:
         self.findings = findings_in(case)
         self.extra_steps = world.steps_taken - trained if world.shared else None
         self.postmortem = self.result and postmortem_of(run, self.result)
+        self.faster_mode = world.faster_mode(run.store.states) if run.has_table else None
         recent = run.history.scores[-RECENT_EPISODES:]
         self.exploring_score = float(recent.mean()) if len(recent) else None
 
@@ -126,6 +142,7 @@ class Summary:
             "seconds": run.seconds,
             "exploring_score": self.exploring_score,
             "evaluation": self.result and evaluation_json(self.result, self.random),
+            "faster_mode": self.faster_mode,
             "extra_steps": self.extra_steps,
             "exact": grade_json(exact.solution, exact.policy_value)
             if exact and exact.solution
@@ -141,15 +158,9 @@ class Summary:
             f"{words.counted(run.episodes, 'episode')} and {words.counted(run.steps, 'step')} "
             f"in {run.seconds:.2g} s.\n"
         )
-        if not run.has_table:
-            if kept := run.network.kept_step:
-                count = words.counted(len(run.network.validations), "validation")
-                yield f"Kept the network of step {kept:,}, the best of {count}.\n"
-        elif bins := run.world.options.get("bins"):
-            ranges = ", ".join(
-                f"{low:.3g} to {high:.3g}" for low, high in run.world.options["bounds"]
-            )
-            yield f"States are {' x '.join(map(str, bins))} bins, over {ranges}.\n"
+        if sentence := run.store.in_words():
+            is_binned = run.has_table and "bins" in run.world.options
+            yield f"{sentence}\n{_how_full(run)}\n" if is_binned else f"{sentence}\n"
         if self.exploring_score is not None:
             recent = min(run.episodes, RECENT_EPISODES)
             lately = f"{words.number(self.exploring_score)} over the last {recent}"
@@ -165,6 +176,8 @@ class Summary:
             extra = words.counted(self.extra_steps, "more step")
             hint = " --no-extra-steps turns those off." * self.plays
             yield f"\nBesides training, your world took {extra}.{hint}"
+        if self.faster_mode:
+            yield FASTER[self.faster_mode]
         if self.postmortem:
             yield from postmortem_report(self.postmortem)
         yield from self._verdict()

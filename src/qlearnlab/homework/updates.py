@@ -85,7 +85,7 @@ def try_update(student: Student, case: Case) -> np.ndarray:
     """The table after the student's update."""
     student.prepare(case.values, alpha=case.alpha, gamma=case.gamma)
     states, actions = student.layout.states, student.layout.actions
-    step = {
+    step: dict[str, Any] = {
         **{"state": states[case.state], "action": actions[case.action], "reward": case.reward},
         **{"next_state": states[case.next_state], "done": case.done},
     }

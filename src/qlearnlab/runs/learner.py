@@ -12,18 +12,26 @@ from qlearnlab.agents import memory
 from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.compiling import ReadyAgent
 from qlearnlab.agents.exploration import EpsilonGreedy, Softmax
+from qlearnlab.agents.given_policy import GivenPolicy
+from qlearnlab.agents.novelty import new_novelty
 from qlearnlab.agents.player import Player
+from qlearnlab.agents.reversals import new_reversals
+from qlearnlab.agents.ucb import UpperConfidence
 from qlearnlab.base.arrays import Arrays, require
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.errors import InputError
 from qlearnlab.runs.loop import ENDLESS
+from qlearnlab.runs.policies import chances_of
+from qlearnlab.runs.schedule import most_halving_visits
 from qlearnlab.runs.settings import Settings
 from qlearnlab.values.network.store import NetworkStore
 from qlearnlab.values.table_store import TableStore
+from qlearnlab.values.tiles.store import TileStore
 from qlearnlab.worlds.world import World
 
 MEMORY, GLOBAL_RANDOM = "memory.", "global_random"  # In a snapshot
+NOVELTY, REVERSALS = "run's novelty", "run's reversals"
 _INSTEAD = {
     "q": "To fill it, write self.q[:] = ...",
     **dict.fromkeys(("alpha", "gamma", "epsilon"), "In the class itself, write `{name} = ...`."),
@@ -76,6 +84,8 @@ class Learner:
     def change(self, settings: Settings) -> None:
         """Carry on with other settings, or raise `InputError` and stay as it is."""
         old, new = self.settings.algorithm, settings.algorithm
+        if bool(settings.tilings) != bool(self.settings.tilings):
+            raise InputError("tilings is fixed when a run starts. Start a new run.")
         if _store_class(settings) is not type(self.store):
             raise InputError(
                 f"algorithm is fixed here: {new} keeps its values in another way than {old} does. "
@@ -92,7 +102,19 @@ class Learner:
             raise
         self.store.gamma = settings.gamma
         if new != old and self._unread is not None:
-            self._unread = {n: v for n, v in self._unread.items() if n == f"{MEMORY}rng.state"}
+            self._unread = _without_algorithm(self._unread, MEMORY)
+
+    def move_to(self, world: World) -> None:
+        """Carry on in a world that has the same states and actions."""
+        store, agent = self.store, self.agent
+        if self.settings.exploration == "policy":
+            _given_policy(self.settings.policy, world)  # It may not fit the new masks.
+        store.world, store.is_ranked = world, False
+        if not store.states.grows:
+            store.states = world.new_states()
+        if (masks := world.known_masks()) is not None:
+            store.values.allowed[:] = masks
+        self._replace_agent(agent)
 
     def snapshot(self) -> Arrays:
         if not self.store.is_readable:
@@ -132,9 +154,11 @@ class Learner:
         kept = {n.removeprefix(MEMORY): v for n, v in saved.items() if n.startswith(MEMORY)}
         agent = self.agent
         if algorithm.is_built_in:
-            require(kept.keys() == self._memory().keys() or len(kept) == 1, "memory")
+            is_blank = kept.keys() == _without_algorithm(kept).keys()
+            require(kept.keys() == self._memory().keys() or (kept and is_blank), "memory")
         memory.restore(kept, agent, algorithm.is_built_in)
         require(agent.is_sound(), "memory")
+        require(not agent.explores_apart or agent.explorer.is_sound(), "memory")
         if GLOBAL_RANDOM in saved:
             self._random = IsolatedRandom(0)
             self._random.restore(saved[GLOBAL_RANDOM])
@@ -147,8 +171,8 @@ class Learner:
         """A new agent on the present values, with what the old one kept under its `settings`."""
         settings = settings or self.settings
         kept = memory.memory_of(old, settings.own)
-        if settings.algorithm != self.settings.algorithm:
-            kept = {"rng.state": kept["rng.state"]}
+        if settings.algorithm != self.settings.algorithm or old.noisy != self.store.world.noisy:
+            kept = _without_algorithm(kept)
         with self.store.learned_kept():  # `setup` may write first values, for new rows.
             agent = self._new_agent(self.store.values)
         memory.carry_over(kept, agent)
@@ -163,6 +187,17 @@ class Learner:
         agent.noisy = store.world.noisy
         if settings.exploration == "softmax":
             agent.explorer = Softmax(settings.temperature)
+        if settings.exploration == "ucb":
+            agent.explorer = UpperConfidence(settings.confidence)
+        if settings.exploration == "policy":
+            agent.explorer = _given_policy(settings.policy, store.world)
+        agent.most_halving_visits = most_halving_visits(settings)
+        # What these two keep is saved with the agent's memory, so they get a second name there.
+        if settings.exploration == "novelty":
+            agent.explorer = vars(agent)[NOVELTY] = new_novelty(agent.q.shape)
+            agent.explores_apart = True
+        if settings.alpha_decay == "reversals":
+            agent.reversals = vars(agent)[REVERSALS] = new_reversals(agent.q.shape)
         vars(agent).update(settings.own)
         if settings.algorithm.is_built_in:
             agent.setup()
@@ -217,10 +252,10 @@ def _set_up_users(agent: Agent) -> None:
 def _bare_agent(cls: type[Agent], values: Any, rng: Rng) -> Agent:
     agent = cls()
     agent.values, agent.rng, agent.explorer = values, rng, EpsilonGreedy()
-    agent.n_actions = values.actions()
+    agent.n_actions, agent.reversals = values.actions(), new_reversals()
     agent.alpha = agent.gamma = agent.epsilon = 0.0
-    agent.first_alpha = agent.least_alpha = agent.halving_visits = 0.0
-    agent.noisy = agent.truncated = agent.explored = agent.watched = False
+    agent.first_alpha = agent.least_alpha = agent.halving_visits = agent.most_halving_visits = 0.0
+    agent.noisy = agent.truncated = agent.explored = agent.watched = agent.explores_apart = False
     return agent
 
 
@@ -232,11 +267,26 @@ def _warn_once(class_id: int, sentence: str) -> None:
 
 def _makeup(settings: Settings) -> tuple[Any, ...]:
     """What an agent is built from. The loop hands it the other settings as it goes."""
-    return settings.algorithm.agent, settings.own, settings.exploration, settings.temperature
+    exploring = settings.exploration, settings.temperature, settings.confidence, settings.policy
+    return settings.algorithm.agent, settings.own, settings.alpha_decay, *exploring
+
+
+def _given_policy(policy: Any, world: World) -> GivenPolicy:
+    if isinstance(policy, str) or not world.can_play:
+        return GivenPolicy(np.zeros((0, 0)))
+    return GivenPolicy(np.ascontiguousarray(chances_of(policy, world)))
+
+
+def _without_algorithm(kept: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The part of an agent's memory that another algorithm can carry on with."""
+    shared = tuple(f"{prefix}{name}." for name in ("rng", NOVELTY, REVERSALS))
+    return {name: value for name, value in kept.items() if name.startswith(shared)}
 
 
 def _store_class(settings: Settings) -> Any:
-    return NetworkStore if settings.algorithm.agent.has_network else TableStore
+    if settings.algorithm.agent.has_network:
+        return NetworkStore
+    return TileStore if settings.tilings else TableStore
 
 
 def _new_store(world: World, settings: Settings) -> Any:

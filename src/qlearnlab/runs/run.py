@@ -15,6 +15,7 @@ from qlearnlab.base.progress import reporter
 from qlearnlab.base.rng import stream
 from qlearnlab.errors import InputError
 from qlearnlab.runs import run_file, saved_world
+from qlearnlab.runs.callbacks import Callback, EachEpisode
 from qlearnlab.runs.checkpoints import Checkpoints
 from qlearnlab.runs.coverage import Coverage
 from qlearnlab.runs.defaults import settings_for
@@ -23,8 +24,10 @@ from qlearnlab.runs.evaluation import COUNT, Evaluation, Playback
 from qlearnlab.runs.history import History
 from qlearnlab.runs.learner import Learner
 from qlearnlab.runs.loop import ENDLESS
+from qlearnlab.runs.moving import check_move
 from qlearnlab.runs.own_loop import OwnLoop
 from qlearnlab.runs.pacing import chunk_sizes, deferred_interrupt
+from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, overlay, own_settings
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork
@@ -36,6 +39,7 @@ from qlearnlab.worlds.sources import world as make_world
 from qlearnlab.worlds.world import Scene, World
 
 Progress = bool | Callable[["Run"], Any] | None
+OnEpisode = Callable[["Run"], Any] | None
 _SAVED = (
     "given",
     "changes",
@@ -45,6 +49,7 @@ _SAVED = (
     "last_episode",
     "last_step",
     "seconds",
+    "moved_at",
 )
 
 
@@ -86,8 +91,11 @@ class Run:
         options = {name: settings.pop(name) for name in declarations(Options) if name in settings}
         given = check_given(settings)
         made = OwnLoopWorld.of(options) if world is None else make_world(world, **options)
+        given = with_policy(made, given)
         if made.mode == OwnLoopWorld.mode and algorithm_in(given).agent.has_network:
             raise InputError(f"{given['algorithm']} needs a world. Without one, use a table.")
+        if made.mode == OwnLoopWorld.mode and given.get("tilings"):
+            raise InputError("tilings need a world, which gives the range of each measurement.")
         self._set_up(made, settings_for(made, given), given)
         if world is None:
             self._own_loop()  # It compiles now, and not when the robot is moving.
@@ -108,27 +116,40 @@ class Run:
         self.trained_in: str | None = None  # If it was loaded into another world, its own
         self.coverage: Coverage | None = None  # Of the log, if `ql.fit` made it
         self.seconds = 0.0  # Spent training
+        self.moved_at: list[int] = []  # The steps at which its world was replaced
+        self.measures: dict[str, list[float]] = {}  # Columns, with a row for each measurement
+        self.callbacks: list[Callback] = []
 
         self.learner = Learner(world, settings)
         self.store, self.has_table = self.learner.store, self.learner.store.is_table
         simulation = self.store.simulation(stream(settings.seed, "world"), learning=True)
         self.engine = Engine(world, simulation, settings)
-        self.validator = None if self.has_table else Validator(self.learner, self.engine)
+        has_network = settings.algorithm.agent.has_network
+        self.validator = Validator(self.learner, self.engine) if has_network else None
         self._loop: OwnLoop | None = None
         self._use({"alpha", "epsilon", "episodes"})
 
     @property
     def q(self) -> LearnedTable:
         if not self.has_table:
-            raise InputError(f"A {self.settings.algorithm} run has a network, not a table.")
+            raise InputError(
+                f"This {self.settings.algorithm} run has {self.store.kind}, not a table."
+            )
         if self._loop:
             self._loop.expect_changes()
-        return LearnedTable(self.store)
+        follows_policy = self.settings.exploration == "policy"
+        return LearnedTable(self.store, self.agent.explorer.chances if follows_policy else None)
+
+    @property
+    def v(self) -> dict[Any, float]:
+        """Each state's value: that of its best action, or of the `policy` that it follows."""
+        return dict(zip(self.q.states, self.q.state_values().tolist()))
 
     @property
     def network(self) -> LearnedNetwork:
-        if self.has_table:
-            raise InputError(f"A {self.settings.algorithm} run has a table, not a network.")
+        if self.validator is None:
+            algorithm = self.settings.algorithm
+            raise InputError(f"This {algorithm} run has {self.store.kind}, not a network.")
         return LearnedNetwork(self.store)
 
     @property
@@ -177,35 +198,50 @@ class Run:
         return self.finished and self.steps <= self.last_step and begun <= self.last_episode
 
     def resume(
-        self, *, progress: Progress = None, checkpoint: PathLike | None = None, **settings: Any
+        self,
+        *,
+        progress: Progress = None,
+        checkpoint: PathLike | None = None,
+        on_episode: OnEpisode = None,
+        **settings: Any,
     ) -> "Run":
-        """Train for more `episodes` or `steps`, or else finish the budget. Settings may change."""
+        """Train for more `episodes` or `steps`, or else finish the budget.
+
+        Settings may change, and so may the `world`.
+        """
         self.world.check_can_play()
         self.change(**settings)
         self.learner.refresh()
         if self.world.shared:  # Or the result would depend on whether it was evaluated meanwhile.
             self.engine.abandon_episode()
-        self.finish_budget(progress, checkpoint)
+        self.finish_budget(progress, checkpoint, on_episode=on_episode)
         return self
 
-    def change(self, **settings: Any) -> None:
-        """Use other settings from here on. A budget counts from here too."""
-        given = check_given(settings, self.settings.algorithm)
+    def change(self, world: Any = None, **settings: Any) -> None:
+        """Use other settings, or another world, from here on. A budget counts from here too."""
+        given = with_policy(self.world, check_given(settings, self.settings.algorithm))
         for name in ("seed", "initial_q"):
             if given.pop(name, getattr(self.settings, name)) != getattr(self.settings, name):
                 raise InputError(f"{name} is fixed when a run starts, and cannot change.")
-        if not given:
+        changed = overlay(self.settings.all_values(), given) if given else None
+        if world is not None:
+            self._move_to(make_world(world))
+        if changed is None:
             return
-        changed = overlay(self.settings.all_values(), given)
         self.learner.change(changed)
         self.settings, self._loop = changed, None
         self.changes.append(Change(self.episodes, self.steps, given, self.just_finished))
         self._use(set(given))
 
     def finish_budget(
-        self, progress: Progress, checkpoint: PathLike | None, save_after: float = 0
+        self,
+        progress: Progress,
+        checkpoint: PathLike | None,
+        save_after: float = 0,
+        on_episode: OnEpisode = None,
     ) -> None:
         """A run that finishes within `save_after` seconds is not worth a checkpoint."""
+        callbacks = self.callbacks + ([] if on_episode is None else [EachEpisode(on_episode, self)])
         checkpoints, title = (
             Checkpoints(checkpoint, self.save, save_after),
             f"Training {self.world.name}",
@@ -214,18 +250,22 @@ class Run:
             try:
                 try:
                     with reporter(progress, title, lambda run: run.share_done, _status) as report:
-                        self._train(report, checkpoints)
+                        self._train(report, checkpoints, callbacks)
                 finally:
                     checkpoints.save_last(is_cut_short=self.steps > 0 and not self.finished)
             except (Exception, KeyboardInterrupt) as error:
                 error.run = self  # type: ignore[union-attr]
                 raise
 
-    def _train(self, report: Callable[["Run"], Any], checkpoints: Checkpoints) -> None:
+    def _train(
+        self, report: Callable[["Run"], Any], checkpoints: Checkpoints, callbacks: list[Callback]
+    ) -> None:
         if self.finished:
             return
         # Compile first, while Ctrl-C is immediate and the run's clock is stopped.
         self.engine.advance(self.learner.ready()[0], steps=0, until_episode=0)
+        if self.has_table and self.world.may_need_bins and not len(self.store.states):
+            self._bin_free_floats()
         with deferred_interrupt() as interrupted:
             for steps in chunk_sizes(self.world):
                 # A Python world cannot be saved part-way through an episode.
@@ -236,10 +276,29 @@ class Run:
                     checkpoints.save()
                 must_pause = checkpoints.is_due or interrupted.is_set()
                 last_episode = self.episodes + 1 if must_pause else self.last_episode
-                self.advance(min(steps, self.last_step - self.steps), last_episode)
+                stops = [each.next_stop(self) for each in callbacks]
+                last_step, last_episode = map(min, zip((self.last_step, last_episode), *stops))
+                self.advance(min(steps, last_step - self.steps), last_episode)
+                for callback in callbacks:
+                    callback(self)
                 report(self)
-        if not self.settings.algorithm.is_built_in:  # The user's rule may have run off to infinity.
+        # The user's rule may have run off to infinity, and so may values that states share.
+        if not (self.settings.algorithm.is_built_in and self.has_table):
             self.store.check()
+
+    def _bin_free_floats(self) -> None:
+        """Training's first state shows whether to look. With bins, the run is set up afresh."""
+        world, changes = self.world, self.changes
+        self.engine.begin(self.learner.ready()[0])
+        first, taken = self.store.states[self.engine.state], world.steps_taken
+        # It may be a real robot, so spend at most a quarter of the budget.
+        world.bin_free_floats(first, self.last_step // 4, self.last_episode // 4)
+        if world.steps_taken > taken:
+            tracking = self.measures, self.callbacks
+            self._set_up(world, settings_for(world, self.given), self.given)
+            self.measures, self.callbacks = tracking
+            for change in changes:
+                self.change(**change.settings)
 
     def advance(self, steps: int, until_episode: int = ENDLESS) -> None:
         """Train for at most this many steps in one uninterruptible go, whatever the budget."""
@@ -320,13 +379,20 @@ class Run:
 
         Without `action_mask`, it goes by the mask that training last saw in this state.
         """
-        try:
-            values, allowed = self.store.action_values(observation)
-        except KeyError:
-            raise InputError(f"{observation!r} is no observation of {self.world.name}.") from None
+        values, allowed = self._values_of(observation)
         if action_mask is not None:
             allowed = self.world.allowed_by(action_mask)
         return self.world.gymnasium_action(int(np.where(allowed, values, -np.inf).argmax()))
+
+    def action_values(self, observation: Any) -> dict[Hashable, float]:
+        """What each action is worth for an observation, wherever the values live."""
+        return dict(zip(self.world.actions, self._values_of(observation)[0].tolist()))
+
+    def _values_of(self, observation: Any) -> tuple[np.ndarray, np.ndarray]:
+        try:
+            return self.store.action_values(observation)
+        except KeyError:
+            raise InputError(f"{observation!r} is no observation of {self.world.name}.") from None
 
     def evaluate(self, episodes: int = 100, seed: int = 1) -> Evaluation:
         """Play greedily, learning nothing, on games that training never draws."""
@@ -365,6 +431,7 @@ class Run:
                 if not each.is_built_in
             },
             **{name: getattr(self, name) for name in _SAVED},
+            "measures": {name: list(map(repr, each)) for name, each in self.measures.items()},
         }
         states = self.store.states
         folders = {
@@ -386,6 +453,17 @@ class Run:
         self.learner.refresh()
         self._loop = OwnLoop(self.learner, self.engine)
         return self._loop
+
+    def _move_to(self, world: World) -> None:
+        """The episode under way is dropped."""
+        check_move(self.learner, world)
+        self.learner.move_to(world)
+        self.moved_at.append(self.steps)
+        rng = stream(self.settings.seed, f"world after {self.steps} steps")
+        self.engine.abandon_episode()
+        self.world = self.engine.world = world
+        self.engine.simulation = self.store.simulation(rng, learning=True)
+        self._use(set())
 
     def _use(self, changed: set[str]) -> None:
         self.engine.train_with(self.settings, changed)
@@ -410,19 +488,25 @@ class Run:
 
 
 def train(
-    world: Any, *, progress: Progress = None, checkpoint: PathLike | None = None, **settings: Any
+    world: Any,
+    *,
+    progress: Progress = None,
+    checkpoint: PathLike | None = None,
+    on_episode: OnEpisode = None,
+    **settings: Any,
 ) -> Run:
     """Train an agent in a world, or in anything that `ql.world` takes, with its options.
 
     Settings that are left out come from the world's defaults; see `ql.Settings` for all of them.
     `progress` is True or False for a bar (by default, only on a terminal), or a function to call
     with the run now and then. With `checkpoint`, the run is saved there as it goes and as it stops.
+    `on_episode` is a function to call with the run after each episode.
     An interrupt or an exception is raised again with the run so far as `.run`.
     """
     if world is None:
         raise InputError("Give a world to train in. For your own loop, use ql.Run(actions=[...]).")
     run = Run(world, **settings)
-    run.finish_budget(progress, checkpoint)
+    run.finish_budget(progress, checkpoint, on_episode=on_episode)
     return run
 
 

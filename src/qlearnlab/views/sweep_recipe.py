@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from qlearnlab.agents.algorithms import BUILT_IN
+from qlearnlab.analysis.measures.names import EXACT, OF_PLAY
 from qlearnlab.analysis.sweeps.plan import as_data, configurations_of
 from qlearnlab.analysis.sweeps.results import Sweep
 from qlearnlab.analysis.sweeps.running import sweep as run_sweep
@@ -23,7 +24,13 @@ def sweep_recipe(sweep: Sweep) -> Recipe:
         )
 
     usual: Any = run_sweep.__kwdefaults__
-    rules = {name: vars(design)[name] for name in ("measure", "evaluation_episodes")}
+    rules = {
+        name: getattr(design, name) for name in ("measure", "measure_every", "evaluation_episodes")
+    }
+    if len(measures := list(dict.fromkeys([design.measure, *design.more_measures]))) > 1:
+        rules["measure"] = ",".join(measures)
+    if own := [name for name in measures if name not in OF_PLAY | EXACT]:
+        caveats.append(f"Give your function in place of the name {own[0]}, which only Python can.")
     rules = {name: value for name, value in rules.items() if value != usual[name]}
     counted = {"seeds": len(seeds)} | ({"seed": seeds[0]} if seeds[0] else {})
     in_a_row = seeds == list(range(seeds[0], seeds[0] + len(seeds)))

@@ -28,7 +28,8 @@ def world(source: Any, /, **options: Any) -> World:
     An environment is an object with `reset()` and `step(action)`, or its class. Options that
     `qlearnlab worlds --help` does not list go to `gymnasium.make`, or to that class.
 
-    `mode="python"` steps an environment, and `mode="table"` reads all its outcomes first.
+    `mode="python"` steps an environment, `mode="table"` reads all its outcomes first, and
+    `mode="compiled"` compiles its code.
     """
     if isinstance(source, World):
         if options and options != {"mode": source.mode}:
@@ -90,7 +91,7 @@ def with_saved_options(
     source: Any, options: dict[str, Any], given: dict[str, Any] | None = None
 ) -> World:
     """The user's own world, with the options that a file remembers and any that are `given`."""
-    bounds = options.get("bounds")
+    bins, bounds = options.get("bins"), options.get("bounds")
     if isinstance(source, World):
         options = {}
     elif not isinstance(source, str | type) and not inspect.isfunction(source):
@@ -98,6 +99,7 @@ def with_saved_options(
         if options.get("mode") not in MODES:
             options.pop("mode", None)
     made = world(source, **_from_file(options), **given or {})
+    made.use_bins(bins, bounds)
     if made.lacks_bounds and bounds is not None:
         made.use_bounds(check_bounds(bounds, len(made.options["bins"])))
     return made

@@ -20,6 +20,7 @@ from qlearnlab.worlds.states import States
 
 if TYPE_CHECKING:
     from qlearnlab.worlds.features.reading import Features
+    from qlearnlab.worlds.features.tilings import TileFeatures
     from qlearnlab.worlds.table import Grid, TableWorld
 
 # How a step ends. Positive codes terminate the episode: nothing follows, so there is no future to
@@ -148,7 +149,10 @@ class World(ABC):
     noisy: bool  # Whether the same action in the same state may turn out differently
     mode: str  # How it is stepped: from a "table", by "compiled" rules, or in "python"
     score_name = "reward"
+    is_drawn = False  # Whether its class drew random numbers to make it, as a bandit does
+    plays_in_copies = False  # While set, a new simulation leaves the user's own object alone.
     has_masks = False
+    may_need_bins = False  # Whether it has yet to be seen if its states hold free floats
     leaves_out: tuple[str, ...] = ()  # Attributes that are known to matter, and not in its states
     can_play = True  # False for the stand-in of a world that is not here
     shared = False  # Whether its simulations are all one object, and so must take turns by episode
@@ -181,10 +185,21 @@ class World(ABC):
         """The same for a network. They are laid over the usual ones."""
         return {}
 
+    def tile_defaults(self) -> dict[str, Any]:
+        """The same for tiles. With `tilings` among them, tiles are how it is usually learned."""
+        return {}
+
     @property
     def steps_taken(self) -> int:
         """If it is `shared`: how often it has been stepped, for any purpose."""
         return 0
+
+    def bin_free_floats(self, first_state: Any, steps: int, episodes: int) -> None:
+        """If this state holds a float, see by random play, within both limits, if it needs bins."""
+        raise NotImplementedError
+
+    def use_bins(self, bins: Any, bounds: Any) -> None:  # noqa: B027
+        """If it `may_need_bins`, settle that for good. None means no bins."""
 
     @property
     def lacks_bounds(self) -> bool:
@@ -209,6 +224,17 @@ class World(ABC):
     @abstractmethod
     def features(self) -> "Features":
         """How it shows its states to a network."""
+
+    def tile_features(self) -> "TileFeatures":
+        """How tiles cover its states."""
+        raise InputError(
+            f"tilings are for states that are measurements, such as a position and a speed, and "
+            f"those of {self.name} are not. Leave tilings out, and it learns a table."
+        )
+
+    def faster_mode(self, met: States) -> str | None:
+        """The mode that would suit it better, judged by the states that training has met."""
+        return None
 
     def check_can_play(self) -> None:  # noqa: B027
         """Raise `InputError` with the reason, unless `can_play`."""

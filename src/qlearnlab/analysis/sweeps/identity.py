@@ -24,18 +24,30 @@ def identities(setups: list[Setup]) -> list[Identity]:
         world, code = worlds[setup.world]
         if code and setup.settings_have_code:
             code = fingerprint([code, setup.settings])
-        result.append(as_data(setup.settings.as_dict()) | {WORLD: world, CODE: code})
+        if code and setup.own_measures:
+            code = fingerprint([code, setup.own_measures])
+        more: dict[str, Any] = {"problem_seed": "each run's seed"} if setup.redraws else {}
+        if setup.measure_every:
+            more["list of measures"] = list(setup.measures)
+        result.append(as_data(setup.settings.as_dict()) | more | {WORLD: world, CODE: code})
     return result
 
 
 def _of_world(setup: Setup) -> tuple[str, str | None]:
-    text = json.dumps(as_data(outline(setup.world)))
-    digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    digest = _digest(outline(setup.world))
     if not setup.world.portable:
         return digest, fingerprint(setup.make_world)
     # The user may have registered one of Gymnasium's worlds under a new id, with other arguments.
     spec = gymnasium.registry.get(setup.world.name)
     return digest, fingerprint(spec and [spec.entry_point, spec.kwargs, spec.additional_wrappers])
+
+
+def _digest(described: dict[str, Any]) -> str:
+    """Its mode counts, but not whether that had to be asked for."""
+    options = described["options"].items()
+    options = {name: each for name, each in options if (name, each) != ("mode", described["mode"])}
+    text = json.dumps(as_data(described | {"options": options}))
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def why_unverifiable(old: list[Identity], new: list[Identity], setups: list[Setup]) -> str | None:
@@ -72,4 +84,5 @@ def first_difference(
 
 
 def _rules(design: Design) -> dict[str, Any]:
-    return {"measure": design.measure, "evaluation_episodes": design.evaluation_episodes}
+    names = ("measure", "more_measures", "measure_every", "evaluation_episodes")
+    return {name: getattr(design, name) for name in names}

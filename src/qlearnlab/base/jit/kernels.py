@@ -18,7 +18,7 @@ from numba.core.event import Event, Listener, install_listener
 from numba.extending import register_jitable
 
 from qlearnlab.base import compiler
-from qlearnlab.base.jit import intrinsics, objects  # noqa: F401 - importing registers them.
+from qlearnlab.base.jit import intrinsics, objects, sequences  # noqa: F401 - this registers them.
 
 log = logging.getLogger("qlearnlab.compiler")
 
@@ -36,7 +36,7 @@ def signature_of(args: tuple[Any, ...]) -> tuple[Any, ...]:
                 objects.register_named_tuple(thing, options)
             else:
                 register_jitable(**objects.INLINED | options)(thing)
-    return tuple(map(numba.typeof, args))
+    return tuple(map(objects.type_of, args))
 
 
 def compile_kernel(function: Any, args: tuple[Any, ...], nogil: bool) -> Any:

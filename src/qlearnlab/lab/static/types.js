@@ -37,6 +37,8 @@
  * @property {string[]} applying The settings that mean something in this run
  * @property {Record<string, number>} dials
  * @property {boolean} has_table
+ * @property {boolean} has_network
+ * @property {boolean} delays_updates
  * @property {boolean} exact
  * @property {number} episodes
  * @property {number} steps
@@ -69,6 +71,7 @@
  * @typedef {object} Moment
  * @property {Game} board
  * @property {(number | null)[] | null} values
+ * @property {boolean[]} untried
  * @property {{name: string, words: string}[]} senses
  * @property {Mark[]} marks
  *
@@ -96,7 +99,7 @@
  * @property {number | null} [guess]
  * @property {boolean} [guessed_right]
  *
- * @typedef {{row: number, name: string, values: (number | null)[], visits: number}} Row
+ * @typedef {{row: number, name: string, values: (number | null)[], untried: boolean[], visits: number}} Row
  * @typedef {{headline: string, message: string, suggestion: string, changes: Setup | null}} Finding
  * @typedef {{number: number, setup: Setup, label: string, detail: string, score: number,
  *   score_name: string, is_snake: boolean}} Design

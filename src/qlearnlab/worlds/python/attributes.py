@@ -15,10 +15,14 @@ from qlearnlab.worlds.python.old_gym import layers_of
 USUAL_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker")
 
 
+def unusual_wrappers(env: Any) -> list[str]:
+    names = [type(wrapper).__name__ for wrapper in layers_of(env)[:-1]]
+    return [name for name in names if name not in USUAL_WRAPPERS]
+
+
 def attributes_of(env: Any) -> dict[str, str]:
     """A digest of each attribute that holds data, and one of the wrappers around it."""
-    *wrappers, inner = layers_of(env)
-    names = [name for each in wrappers if (name := type(each).__name__) not in USUAL_WRAPPERS]
+    names, inner = unusual_wrappers(env), layers_of(env)[-1]
     contents = {"wrappers": repr(names).encode(), **dict(_data_in(inner, "", depth=2))}
     return {
         name: hashlib.blake2b(data, digest_size=8).hexdigest() for name, data in contents.items()

@@ -28,6 +28,7 @@ class Environment:
         self.last_user: object = None  # Whoever started the episode that is under way
 
         self._takes_seed = all(map(_takes_seed, layers_of(env)))
+        self._has_old_seeding = _has_old_seeding(env)
         self._returns_info: bool | None = None  # Whether a pair from `reset` is (state, info)
         self._watched: dict[str, str] = {}
 
@@ -103,7 +104,7 @@ class Environment:
         if self._takes_seed:
             result = self.env.reset(seed=seed)
         else:
-            if seed is not None and _has_old_seeding(self.env):
+            if seed is not None and self._has_old_seeding:
                 self.env.seed(seed)
             result = self.env.reset()
         if result is None:

@@ -11,10 +11,14 @@ from gymnasium import spaces
 from qlearnlab.base.literals import to_json
 from qlearnlab.base.rng import Rng
 from qlearnlab.errors import InputError
+from qlearnlab.worlds.features.measured import MeasuredFeatures
 from qlearnlab.worlds.features.python import PlainFeatures, SpaceFeatures
 from qlearnlab.worlds.features.reading import Features
+from qlearnlab.worlds.features.tilings import TileFeatures
+from qlearnlab.worlds.plain import atoms
 from qlearnlab.worlds.python import bins as binning
 from qlearnlab.worlds.python.actions import name_of
+from qlearnlab.worlds.python.attributes import unusual_wrappers
 from qlearnlab.worlds.python.environment import Environment
 from qlearnlab.worlds.python.observations import Sensing, boxes_in, needs_bins, sensing
 from qlearnlab.worlds.python.old_gym import as_space
@@ -25,6 +29,7 @@ from qlearnlab.worlds.world import World
 
 MOST_LISTED = 2**16  # Up to this many states all get a row at the start, in their natural order.
 MOST_NUMBERS = 10_000  # In one observation
+MOST_FOR_A_TABLE = 100_000  # States
 SAMPLED_STEPS = 2000
 USUAL_MAX_STEPS = 1000
 
@@ -34,6 +39,7 @@ class PythonWorld(World):
 
     mode = "python"
     noisy = True
+    measured_features = MeasuredFeatures
     endings = ENDINGS
 
     def __init__(
@@ -46,6 +52,7 @@ class PythonWorld(World):
         bins: Sequence[int] | None = None,
         bounds: Any = None,
         masks: bool = True,
+        usual_bounds: Any = None,
     ) -> None:
         self.name, self.env, self.max_steps, self.has_masks = name, env, max_steps, masks
         self._fresh_env, self.portable = fresh_env, fresh_env is not None
@@ -57,12 +64,26 @@ class PythonWorld(World):
         self.observation_space = self._space(binned=bins is not None or bounds is not None)
         self.sensing: Sensing | None = None
         self.size = None
+        self.may_need_bins = self.shared and self.observation_space is None
         if self.observation_space is not None:
-            self._choose_states(self.observation_space, bins, bounds)
+            self._choose_states(self.observation_space, bins, bounds, usual_bounds)
 
     @property
     def steps_taken(self) -> int:
         return int(self.environment.steps[0])
+
+    def bin_free_floats(self, first_state: Any, steps: int, episodes: int) -> None:
+        found, has_floats = {}, any(isinstance(each, float) for each in atoms(first_state))
+        if has_floats and steps > binning.MOST_BINS and episodes:
+            sample = self.sample(min(steps, SAMPLED_STEPS), min(episodes, SAMPLED_STEPS))
+            found = binning.bins_for_sample(sample, binning.STEPPED_CELLS)
+        self.use_bins(found.get("bins"), found.get("bounds"))
+
+    def use_bins(self, bins: Any, bounds: Any) -> None:
+        if self.may_need_bins and bins is not None:
+            self.observation_space = space = self._space(binned=True)
+            self._choose_states(space, bins, bounds, None)
+        self.may_need_bins = False
 
     @property
     def lacks_bounds(self) -> bool:
@@ -99,6 +120,8 @@ class PythonWorld(World):
         environment = self.environment
         if self._fresh_env:
             environment = Environment(self._fresh_env(), self._chosen_actions, self.has_masks)
+        elif self.plays_in_copies:
+            environment = _copy_of(environment, self.name)
         return PythonSimulation(environment, self.shared, rng, locate, self._in_words)
 
     def features(self) -> Features:
@@ -107,6 +130,30 @@ class PythonWorld(World):
             if space is not None and space.is_np_flattenable:
                 return SpaceFeatures(self, space)
         return PlainFeatures(self)
+
+    def tile_features(self) -> TileFeatures:
+        if self.sensing is None:
+            raise InputError(
+                f"tilings are for states that are measurements. If those of {self.name} are, say "
+                "so with bins=8, or give it an observation_space."
+            )
+        if "bins" not in self.options:
+            return super().tile_features()
+        if spaces.flatdim(self.observation_space) != len(self.options["bins"]):  # type: ignore[arg-type]
+            raise InputError(
+                f"tilings need an observation made only of Boxes, not {self.observation_space}."
+            )
+        return self.measured_features(self)
+
+    def faster_mode(self, met: States) -> str | None:
+        if not self.shared or "mode" in self.options:
+            return None
+        numbers = {atom for state in met[:SAMPLED_STEPS] for atom in atoms(state)}
+        fractions = sum(isinstance(each, float) and not each.is_integer() for each in numbers)
+        is_continuous = "bins" in self.options or fractions > binning.MOST_BINS
+        if not is_continuous and (self.size or len(met)) <= MOST_FOR_A_TABLE:
+            return "table"
+        return None if unusual_wrappers(self.env) else "compiled"
 
     def without_masks(self) -> "PythonWorld":
         world = copy.copy(self)
@@ -142,7 +189,7 @@ class PythonWorld(World):
             raise InputError(f"Only numbers can be sorted into bins, and not {first.tolist()!r}.")
         return spaces.Box(-np.inf, np.inf, first.shape, np.float64)
 
-    def _choose_states(self, space: spaces.Space[Any], bins: Any, bounds: Any) -> None:
+    def _choose_states(self, space: Any, bins: Any, bounds: Any, usual_bounds: Any) -> None:
         if (numbers := sum(box.low.size for box, _ in boxes_in(space))) > MOST_NUMBERS:
             raise InputError(
                 f"An observation here holds {numbers:,} numbers, and the limit is "
@@ -158,15 +205,22 @@ class PythonWorld(World):
         self.options["bins"] = bins = binning.choose_bins(bins, numbers)
         self.size = sensing(space, iter(binning.inner_edges(bins, [[0, 1]] * numbers))).size
 
-        inner, declared = getattr(self.env, "unwrapped", None), _declared_bounds(space)
-        if bounds is None and space is getattr(inner, "observation_space", None):
-            bounds = binning.KNOWN_BOUNDS.get(self.name)
+        declared, bounds = _declared_bounds(space), usual_bounds if bounds is None else bounds
         if bounds is not None:
             self.use_bounds(binning.check_bounds(bounds, numbers))
         elif (np.abs(declared) < binning.UNBOUNDED).all():
             self.use_bounds(binning.choose_bounds(declared, declared.T))
         elif not self.shared:  # The user's own world waits for a run, whose budget limits this.
             self.find_bounds()
+
+
+def _copy_of(environment: Environment, name: str) -> Environment:
+    try:
+        return copy.deepcopy(environment)
+    except Exception as error:  # An object's own __reduce__ may raise anything.
+        raise InputError(
+            f"Tests during training play in a copy of {name}, which cannot be copied ({error})."
+        ) from error
 
 
 def _declared_bounds(space: Any) -> np.ndarray:

@@ -12,6 +12,9 @@ export function Ledger({ update }) {
   if (!terms) {
     return html`<${Empty}>Press <b>Next step</b>, or steer with the arrow keys. The numbers of that one update will appear here.<//>`;
   }
+  if (lab.run.delays_updates) {
+    return html`<${Empty}>This step paid ${decimals(terms.reward)}. ${lab.run.settings.algorithm} waits for later rewards before it changes a value, so one step has no update of its own to show.<//>`;
+  }
   /** @param {Exclude<keyof Terms, "action" | "explored" | "ending">} name */
   const term = (name) => html`<${Term} name=${name} value=${terms[name]} />`;
   const best = lab.run.settings.algorithm === "q-learning";
@@ -29,7 +32,7 @@ export function Ledger({ update }) {
         ${term("td_target")} − ${term("value")}
       <//>
       ${
-        lab.run.has_table
+        !lab.run.has_network
           ? html`<${Line} name="New value" rule="current + α × error" result=${term("new_value")}>
               ${term("value")} + ${term("alpha")} × ${term("td_error")}
             <//>`
