@@ -42,6 +42,16 @@ def test_novelty_is_learned_from_visits():
     assert run.agent.explorer.table[0, 0] == pytest.approx((1 + 0.995) / 2)
 
 
+@pytest.mark.parametrize(
+    ("gamma", "max_steps", "discount"),
+    [(0.99, 10**6, 0.995), (1, 100, 0.995), (0.9999, 10**6, 0.9995), (1, 5000, 0.999)],
+)
+def test_novelty_reaches_further_where_rewards_do(gamma, max_steps, discount):
+    run = ql.Run("robot")
+    run.change(gamma=gamma, max_steps=max_steps)
+    assert run.agent.explorer.discount == pytest.approx(discount)
+
+
 @pytest.mark.parametrize("share", [0, 0.25, 1])
 def test_epsilon_is_the_share_of_steps_that_explore(share):
     run = ql.Run("robot", exploration="novelty", epsilon=share, max_steps=20)

@@ -1,6 +1,6 @@
 """Exploring by novelty: some episodes head for what has been tried least, however far away it is.
 
-    N(s, a) moves toward max(0.5 / √visits(s, a), 0.995 × max N(s', ·))
+    N(s, a) moves toward max(0.5 / √visits(s, a), discount × max N(s', ·))
 
 N is learned as Q is, but from visits and not from rewards. An exploring episode follows N, and any
 other follows Q. The algorithm learns from both, so its values hold no bonus that must wear off.
@@ -16,7 +16,8 @@ from qlearnlab.base.rng import Rng
 from qlearnlab.values.values import Values
 
 UNTRIED, TRIED_ONCE = 1.0, 0.5
-DISCOUNT, RATE = 0.995, 0.5
+RATE = 0.5
+SHORTEST_REACH = 200  # In steps
 TURNS = record_type(
     [
         ("owed", "f8"),  # The steps of exploring that epsilon has asked for, less those taken
@@ -33,6 +34,7 @@ class Novelty(NamedTuple):
 
     table: np.ndarray  # N[state, action]
     turns: np.ndarray  # One record of TURNS
+    discount: float
 
     def choose(self, values: Values, state: int, epsilon: float, rng: Rng) -> tuple[int, bool]:
         if self.turns[0].is_greedy or epsilon == 0:
@@ -58,7 +60,8 @@ class Novelty(NamedTuple):
         # An ending leads back to the start. As a dead end it would be avoided, and seldom tried.
         ahead = self.highest(agent.values, np.int64(turns.start) if terminated else next_state)
         own = TRIED_ONCE / math.sqrt(agent.values.visits_to(state, action))
-        self.table[state, action] += RATE * (max(own, DISCOUNT * ahead) - self.table[state, action])
+        target = max(own, self.discount * ahead)
+        self.table[state, action] += RATE * (target - self.table[state, action])
 
         turns.owed += agent.epsilon - (0.0 if turns.is_greedy else 1.0)
         if rarely(terminated or agent.truncated):
@@ -77,5 +80,11 @@ class Novelty(NamedTuple):
         return in_range.all() and self.turns["start"][0] < len(self.table)
 
 
-def new_novelty(shape: tuple[int, ...]) -> Novelty:
-    return Novelty(np.full(shape, UNTRIED), np.zeros(1, TURNS))
+def novelty_discount(gamma: float, max_steps: int) -> float:
+    """Where rewards count from very far away, what is untried must be felt from far away too."""
+    horizon = min(max_steps, 1 / (1 - gamma)) if gamma < 1 else max_steps
+    return 1 - 1 / max(SHORTEST_REACH, round(horizon / 5))
+
+
+def new_novelty(shape: tuple[int, ...], discount: float) -> Novelty:
+    return Novelty(np.full(shape, UNTRIED), np.zeros(1, TURNS), discount)

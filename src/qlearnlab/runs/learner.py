@@ -11,18 +11,15 @@ import numpy as np
 from qlearnlab.agents import memory
 from qlearnlab.agents.agent import Agent
 from qlearnlab.agents.compiling import ReadyAgent
-from qlearnlab.agents.exploration import EpsilonGreedy, Softmax
-from qlearnlab.agents.given_policy import GivenPolicy
-from qlearnlab.agents.novelty import new_novelty
+from qlearnlab.agents.exploration import EpsilonGreedy
 from qlearnlab.agents.player import Player
 from qlearnlab.agents.reversals import new_reversals
-from qlearnlab.agents.ucb import UpperConfidence
 from qlearnlab.base.arrays import Arrays, require
 from qlearnlab.base.isolated_random import IsolatedRandom
 from qlearnlab.base.rng import Rng, stream
 from qlearnlab.errors import InputError
+from qlearnlab.runs.explorers import explorer_makeup, given_policy, new_explorer
 from qlearnlab.runs.loop import ENDLESS
-from qlearnlab.runs.policies import chances_of
 from qlearnlab.runs.schedule import most_halving_visits
 from qlearnlab.runs.settings import Settings
 from qlearnlab.values.network.store import NetworkStore
@@ -108,7 +105,7 @@ class Learner:
         """Carry on in a world that has the same states and actions."""
         store, agent = self.store, self.agent
         if self.settings.exploration == "policy":
-            _given_policy(self.settings.policy, world)  # It may not fit the new masks.
+            given_policy(self.settings.policy, world)  # It may not fit the new masks.
         store.world, store.is_ranked = world, False
         if not store.states.grows:
             store.states = world.new_states()
@@ -185,17 +182,11 @@ class Learner:
         agent.alpha, agent.gamma = settings.alpha, settings.gamma
         agent.epsilon = settings.epsilon or settings.epsilon_start or 0.0
         agent.noisy = store.world.noisy
-        if settings.exploration == "softmax":
-            agent.explorer = Softmax(settings.temperature)
-        if settings.exploration == "ucb":
-            agent.explorer = UpperConfidence(settings.confidence)
-        if settings.exploration == "policy":
-            agent.explorer = _given_policy(settings.policy, store.world)
+        agent.explorer = new_explorer(settings, store.world, agent.q)
         agent.most_halving_visits = most_halving_visits(settings)
         # What these two keep is saved with the agent's memory, so they get a second name there.
         if settings.exploration == "novelty":
-            agent.explorer = vars(agent)[NOVELTY] = new_novelty(agent.q.shape)
-            agent.explores_apart = True
+            vars(agent)[NOVELTY], agent.explores_apart = agent.explorer, True
         if settings.alpha_decay == "reversals":
             agent.reversals = vars(agent)[REVERSALS] = new_reversals(agent.q.shape)
         vars(agent).update(settings.own)
@@ -267,14 +258,7 @@ def _warn_once(class_id: int, sentence: str) -> None:
 
 def _makeup(settings: Settings) -> tuple[Any, ...]:
     """What an agent is built from. The loop hands it the other settings as it goes."""
-    exploring = settings.exploration, settings.temperature, settings.confidence, settings.policy
-    return settings.algorithm.agent, settings.own, settings.alpha_decay, *exploring
-
-
-def _given_policy(policy: Any, world: World) -> GivenPolicy:
-    if isinstance(policy, str) or not world.can_play:
-        return GivenPolicy(np.zeros((0, 0)))
-    return GivenPolicy(np.ascontiguousarray(chances_of(policy, world)))
+    return settings.algorithm.agent, settings.own, settings.alpha_decay, explorer_makeup(settings)
 
 
 def _without_algorithm(kept: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -1,14 +1,11 @@
 """A run: a world, its settings, and all that was learned in it so far."""
 
-import math
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
-from qlearnlab.agents.update import Update
 from qlearnlab.base.declared import declarations
 from qlearnlab.base.files import PathLike, atomic_write, typed_path
 from qlearnlab.base.progress import reporter
@@ -29,6 +26,7 @@ from qlearnlab.runs.own_loop import OwnLoop
 from qlearnlab.runs.pacing import chunk_sizes, deferred_interrupt
 from qlearnlab.runs.policies import with_policy
 from qlearnlab.runs.settings import Settings, algorithm_in, check_given, overlay, own_settings
+from qlearnlab.runs.step import Step, terms_in
 from qlearnlab.runs.validation import Validator
 from qlearnlab.values.network.store import LearnedNetwork
 from qlearnlab.values.qtable import LearnedTable
@@ -51,25 +49,6 @@ _SAVED = (
     "seconds",
     "moved_at",
 )
-
-
-@dataclass(frozen=True)
-class Step:
-    """One step, and the terms of its update. In a table, new_value = value + alpha * td_error."""
-
-    state: Any
-    action: Hashable
-    explored: bool
-    reward: float
-    next_state: Any
-    ending: str | None
-    value: float
-    future: float  # What the next state was taken to be worth; 0 if the episode terminated
-    gamma: float
-    td_target: float
-    td_error: float
-    alpha: float
-    new_value: float
 
 
 class Change(NamedTuple):
@@ -343,7 +322,7 @@ class Run:
             next_state=self.store.state_in(engine.simulation, engine.state),
             ending=engine.ending,
             gamma=self.settings.gamma,
-            **_terms(notes, self.settings.gamma)._asdict(),
+            **terms_in(notes, self.settings.gamma)._asdict(),
         )
         if self.validator:
             self.validator.play_if_due(in_one_go=True)
@@ -508,16 +487,6 @@ def train(
     run = Run(world, **settings)
     run.finish_budget(progress, checkpoint, on_episode=on_episode)
     return run
-
-
-def _terms(notes: Any, gamma: float) -> Update:
-    """If `learn` returned no update, the terms that would explain the change in the value."""
-    value, future, td_target, td_error, alpha, new_value = notes[list(Update._fields)].item()
-    if math.isnan(td_error) and alpha:
-        td_error = (new_value - value) / alpha
-        td_target = value + td_error
-        future = (td_target - notes.reward) / gamma if gamma and not notes.terminated else 0.0
-    return Update(value, float(future), td_target, td_error, alpha, new_value)
 
 
 def _status(run: Run) -> str:
