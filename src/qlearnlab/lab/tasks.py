@@ -8,7 +8,8 @@ import numpy as np
 
 from qlearnlab.lab.session import Session
 from qlearnlab.lab.setups import Setup
-from qlearnlab.runs.run import Run, Step
+from qlearnlab.runs.run import Run
+from qlearnlab.runs.step import Step
 
 
 @dataclass(frozen=True, kw_only=True)

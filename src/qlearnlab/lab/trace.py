@@ -7,7 +7,8 @@ from typing import Any
 from qlearnlab.errors import InputError
 from qlearnlab.lab.paced_game import board
 from qlearnlab.lab.senses import senses
-from qlearnlab.runs.run import Run, Step
+from qlearnlab.runs.run import Run
+from qlearnlab.runs.step import Step
 from qlearnlab.views.subjects import unlearned
 
 ANSWER_TERMS = ("td_target", "td_error", "new_value")
