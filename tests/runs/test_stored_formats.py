@@ -16,6 +16,8 @@ def facts(run):
     """What a run holds, in terms that no format dictates."""
     if run.settings.algorithm == "dqn":
         values = list(run.network.values(0).values())
+    elif not run.has_table:
+        values = list(run.action_values([-0.5, 0.0]).values())
     else:
         values = [run.q.array.sum(), np.abs(run.q.array).max(), run.q.visits.sum(), len(run.q)]
     history = run.history
@@ -29,6 +31,10 @@ def facts(run):
     ]
 
 
+def can_resume(run):
+    return run.world.can_play and run.settings.algorithm.is_built_in
+
+
 def expected(path):
     return json.loads((path.parent / "expected.json").read_text("utf-8"))[path.name]
 
@@ -37,7 +43,7 @@ def expected(path):
 def test_a_stored_run_opens_whole_and_carries_on(path):
     run, known = ql.load(path), expected(path)
     assert facts(run) == pytest.approx(known["opened"], rel=1e-4)
-    if run.world.portable:
+    if can_resume(run):
         # A network's rounding, and so its play, depends on the processor: check only its steps.
         part = slice(1 if run.settings.algorithm == "dqn" else None)
         assert facts(run.resume(steps=200))[part] == pytest.approx(known["resumed"][part])

@@ -127,7 +127,7 @@ def test_an_environment_made_with_other_arguments_is_refused(own_world, tmp_path
             ql.sweep(make(True), **given)
 
 
-@pytest.mark.parametrize("version", ["format-1", "format-2-sweep"])
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
 def test_a_folder_of_any_version_resumes(tmp_path, version):
     stored = Path(__file__).parents[1] / "runs" / "fixtures" / version / "sweep"
     folder = shutil.copytree(stored, tmp_path / "sweep")
