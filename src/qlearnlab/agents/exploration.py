@@ -21,6 +21,28 @@ def random_action(values: Values, state: int, rng: Rng) -> int:
             return action
 
 
+@jitable
+def drawn_by_weight(explorer: Any, values: Values, state: int, best: float, rng: Rng) -> int:
+    """An action, with a chance in proportion to the explorer's `weight`."""
+    chosen, total = 0, 0.0
+    for action in range(values.actions()):
+        weight = explorer.weight(values, state, action, best)
+        total += weight
+        if rng.random() * total < weight:  # Each takes over with its share of the total so far.
+            chosen = action
+    return chosen
+
+
+@jitable
+def mean_by_weight(explorer: Any, values: Values, state: int, best: float) -> float:
+    """The mean value of an action that is drawn in that way."""
+    weighted, total = 0.0, 0.0
+    for action in range(values.actions()):
+        weight = explorer.weight(values, state, action, best)
+        weighted, total = weighted + weight * values[state, action], total + weight
+    return weighted / total
+
+
 @compiled
 class EpsilonGreedy(NamedTuple):
     """Any action with chance epsilon; otherwise the best, with ties broken at random."""
@@ -52,20 +74,12 @@ class Softmax(NamedTuple):
     temperature: float
 
     def choose(self, values: Values, state: int, epsilon: float, rng: Rng) -> tuple[int, bool]:
-        best, chosen, total = values.best(state), 0, 0.0
-        for action in range(values.actions()):
-            weight = self.weight(values, state, action, best)
-            total += weight
-            if rng.random() * total < weight:  # Each takes over with its share of the total so far.
-                chosen = action
+        best = values.best(state)
+        chosen = drawn_by_weight(self, values, state, best, rng)
         return chosen, values[state, chosen] < best
 
     def expected(self, values: Values, state: int, epsilon: float) -> float:
-        best, weighted, total = values.best(state), 0.0, 0.0
-        for action in range(values.actions()):
-            weight = self.weight(values, state, action, best)
-            weighted, total = weighted + weight * values[state, action], total + weight
-        return weighted / total
+        return mean_by_weight(self, values, state, values.best(state))
 
     def observe(
         self, agent: Any, state: int, action: int, next_state: int, terminated: bool
