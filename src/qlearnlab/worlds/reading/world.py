@@ -1,6 +1,7 @@
 """A user's environment as a table world."""
 
 import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class ReadWorld(HiddenStateWorld):
         self._made_from = name, env, limit, actions
         self._environment = environment = Environment(env, actions, masks)
         self._space = as_space(getattr(env, "observation_space", None))
-        known = self._sensing()
+        known = self._sensing
         listed = list(known.all_states()) if known.size and known.size <= MOST_LISTED else []
         table = read(name, environment, known.state_of, listed, limit or USUAL_MAX_STEPS)
         max_steps = min(filter(None, (limit, table.limit)), default=USUAL_MAX_STEPS)
@@ -53,7 +54,7 @@ class ReadWorld(HiddenStateWorld):
         return world
 
     def state_of(self, observation: Any) -> Any:
-        return self._sensing().state_of(observation)
+        return self._sensing.state_of(observation)
 
     def gymnasium_action(self, column: int) -> Any:
         return self._environment.actions[column]
@@ -61,6 +62,7 @@ class ReadWorld(HiddenStateWorld):
     def allowed_by(self, mask: Any) -> np.ndarray:
         return self._environment.masks.allowed_by(mask)
 
+    @cached_property
     def _sensing(self) -> Sensing:
         """A box of floats gets no bins here: each observation that is met is a state."""
         has_floats = any(needs_bins(box) for box, _ in boxes_in(self._space))
