@@ -2,20 +2,14 @@
 
 import statistics
 import time
+from pathlib import Path
 
 import qlearnlab as ql
+from qlearnlab.base.scripts import load_script
 
 WORLDS = ("Taxi-v4", "FrozenLake8x8-v1", "robot")
 SETTINGS = {"alpha": 0.1, "gamma": 0.99, "epsilon": 0.1}
-
-
-class Mine(ql.Agent):
-    boost: float = 1.0
-
-    def learn(self, state, action, reward, next_state, terminated):
-        future = 0.0 if terminated else self.best(next_state)
-        td_error = self.boost * reward + self.gamma * future - self.q[state, action]
-        self.q[state, action] += self.alpha * td_error
+Mine = load_script(Path(__file__).parents[1] / "tests/agents/mine.py").Mine
 
 
 class WithDict(Mine):

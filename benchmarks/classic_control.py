@@ -11,9 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
-import gymnasium
 import numpy as np
-from measure import show
+from measure import mean_in_gymnasium, show
 
 import qlearnlab as ql
 from qlearnlab.base.scripts import load_script
@@ -93,16 +92,6 @@ def speed():
     show(["M steps a CPU second", *worlds], zip([*names, "ql.train"], *map(race, worlds)))
 
 
-def mean_in_gymnasium(run, episodes=50):
-    env, total = gymnasium.make(run.world.name), 0
-    for seed in range(episodes):
-        observation, is_over = env.reset(seed=seed)[0], False
-        while not is_over:
-            observation, reward, terminated, truncated, _ = env.step(run.act(observation))
-            total, is_over = total + reward, terminated or truncated
-    return total / episodes
-
-
 def result(env_id):
     """Blackjack's mean is worked out from Gymnasium's rules: playing would be far too noisy."""
     from stepped import blackjack_mean
@@ -113,7 +102,9 @@ def result(env_id):
         began = time.process_time()
         run = ql.train(world, seed=seed, progress=False)
         seconds.append(time.process_time() - began)
-        means.append(blackjack_mean(run) if env_id == "Blackjack-v1" else mean_in_gymnasium(run))
+        means.append(
+            blackjack_mean(run) if env_id == "Blackjack-v1" else mean_in_gymnasium(run, 50)
+        )
     reached = sum(mean >= TARGETS[env_id] for mean in means)
     return env_id, TARGETS[env_id], reached, min(means), statistics.mean(means), max(seconds)
 

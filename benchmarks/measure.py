@@ -57,3 +57,16 @@ def show(headings, rows):
     for row in rows:
         table.add_row(*(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row))
     Console(width=160, markup=False).print(table)
+
+
+def mean_in_gymnasium(run, episodes):
+    """The mean total reward of greedy games in Gymnasium's own environment."""
+    import gymnasium
+
+    env, total = gymnasium.make(run.world.name), 0
+    for seed in range(episodes):
+        observation, is_over = env.reset(seed=seed)[0], False
+        while not is_over:
+            observation, reward, terminated, truncated, _ = env.step(run.act(observation))
+            total, is_over = total + reward, terminated or truncated
+    return total / episodes

@@ -7,8 +7,7 @@ import argparse
 import statistics
 import time
 
-import gymnasium
-from measure import show
+from measure import mean_in_gymnasium, show
 
 import qlearnlab as ql
 
@@ -24,24 +23,13 @@ def trained(world, seed, **settings):
     return run, time.process_time() - began
 
 
-def in_gymnasium(run, name):
-    """The mean total reward of greedy games in Gymnasium's own environment."""
-    env, total = gymnasium.make(name), 0.0
-    for game in range(GAMES):
-        observation, is_over = env.reset(seed=game)[0], False
-        while not is_over:
-            observation, reward, terminated, truncated, _ = env.step(run.act(observation))
-            total, is_over = total + reward, terminated or truncated
-    return total / GAMES
-
-
 def control(seeds=10):
     rows = []
     for name, target in TARGETS.items():
         scores, seconds = [], []
         for seed in range(FIRST_SEED, FIRST_SEED + seeds):
             run, spent = trained(name, seed, tilings=8)
-            scores.append(in_gymnasium(run, name))
+            scores.append(mean_in_gymnasium(run, GAMES))
             seconds.append(spent)
         reached = f"{sum(score >= target for score in scores)} of {seeds} reach {target}"
         rows.append([name, max(seconds), statistics.mean(scores), min(scores), reached])

@@ -1,6 +1,7 @@
 """Bad runs get a finding, its evidence is true, and its suggestion was tried."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,9 +10,11 @@ import qlearnlab as ql
 from qlearnlab.analysis.diagnosis import advice
 from qlearnlab.analysis.diagnosis.exact_answers import ExactAnswers
 from qlearnlab.analysis.diagnosis.retraining import asked_for, laid_over
+from qlearnlab.base.scripts import load_script
 from qlearnlab.cli.summary import Summary
 
 CLASSROOM = {"alpha": 0.1, "epsilon": 0.1, "episodes": 300}
+Door = load_script(Path(__file__).parents[1] / "reading/problems.py").KeyAndDoor
 
 
 class TwoPrizes:
@@ -26,21 +29,6 @@ class TwoPrizes:
     def step(self, action):
         self.at, self.calls = self.at + action, self.calls + 1
         return self.at, {0: 1, 12: 10}.get(self.at, 0), self.at in (0, 12)
-
-
-class Door:
-    """It opens only with the key, which the state leaves out. Every step has the same cost."""
-
-    actions = (-1, 1)
-
-    def reset(self):
-        self.at, self.has_key = 2, False
-        return self.at
-
-    def step(self, action):
-        self.at = max(0, min(6, self.at + action))
-        self.has_key |= self.at == 0
-        return self.at, -1, self.at == 6 and self.has_key
 
 
 class FewAllowed:

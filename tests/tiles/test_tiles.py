@@ -2,27 +2,21 @@
 
 import random
 from collections import defaultdict
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 
 import qlearnlab as ql
+from qlearnlab.base.scripts import load_script
 from qlearnlab.values.tiles.values import RECENT
 from qlearnlab.worlds.features.measured import shifted_grids
 from qlearnlab.worlds.snake import rules
 from qlearnlab.worlds.snake.patches import PATCHES
 
 CAR = "MountainCar-v0"
-
-
-class Mine(ql.Agent):
-    boost: float = 1.0
-
-    def learn(self, state, action, reward, next_state, terminated):
-        future = 0.0 if terminated else self.best(next_state)
-        td_error = self.boost * reward + self.gamma * future - self.q[state, action]
-        self.q[state, action] += self.alpha * td_error
+Mine = load_script(Path(__file__).parents[1] / "agents/mine.py").Mine
 
 
 class ByRows(ql.Agent):
